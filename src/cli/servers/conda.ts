@@ -8,7 +8,7 @@ import { awaitEarlierRun, runToEnd } from './child.js';
 import { privateFolder } from './data-folder.js';
 import { lockFolder } from './folder-lock.js';
 import type { Package } from './packages.js';
-import type { Report } from './setup.js';
+import { type Report, SetupError } from './setup.js';
 
 const INSTALL_TIMEOUT_MS = 20 * 60_000;
 const CONDA_FORGE_ONLY = ['--override-channels', '-c', 'conda-forge'];
@@ -37,6 +37,12 @@ export async function installWithConda(
   report: Report,
 ): Promise<void> {
   const cache = await privateFolder(cacheFolder());
+  if (/\s/.test(cache)) {
+    // Its start scripts have their own path written into them without quotes.
+    throw new SetupError(
+      `RabbitMQ cannot run from ${cache}. Set XDG_CACHE_HOME to a folder with no spaces in its path.`,
+    );
+  }
   const specs = packages.map((wanted) => wanted.conda.spec);
   report(`Installing ${specs.join(', ')} from conda-forge into ${cache}`);
   const unlock = await lockFolder(cache, INSTALL_TIMEOUT_MS);

@@ -1,4 +1,6 @@
 // A private RabbitMQ node, with its own Erlang port mapper (epmd).
+// RabbitMQ takes about a second to save a newly declared quorum queue. Killed sooner, it comes
+// back with that queue unusable, so a test must wait between declaring and killing.
 import { execFile } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
