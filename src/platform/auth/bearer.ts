@@ -1,0 +1,14 @@
+import type { FastifyRequest } from 'fastify';
+import { Problem } from '../problem.js';
+
+const MISSING = new Problem('unauthenticated', {
+  detail: 'Send the header "Authorization: Bearer <token>"',
+});
+const SCHEME = 'bearer ';
+
+/** The credential in a request's Authorization header. */
+export function bearerOf(request: FastifyRequest): string {
+  const header = request.headers.authorization;
+  if (header?.slice(0, SCHEME.length).toLowerCase() !== SCHEME) throw MISSING;
+  return header.slice(SCHEME.length).trim();
+}

@@ -1,0 +1,154 @@
+// Verifies the tokens with which a shop vouches for its buyers: HS256, or RS256 and ES256 by JWKS.
+import { KeyObject } from 'node:crypto';
+import { Inject, Injectable } from '@nestjs/common';
+import { createSigner, createVerifier, type Algorithm } from 'fast-jwt';
+import { createRemoteJWKSet, decodeProtectedHeader, errors, type CryptoKey } from 'jose';
+import { Clock } from '../clock.js';
+import { SETTINGS, type Settings } from '../config/settings.js';
+import { SERVER_TIMEOUT_MS } from '../deadline.js';
+import { opaqueIdFault } from '../http/text.js';
+import { Faults } from '../ops/faults.js';
+import { Problem } from '../problem.js';
+import { reasonOf, StartupError } from '../startup-error.js';
+
+export interface Buyer {
+  id: string;
+  claims: Claims;
+}
+
+type Claims = Record<string, unknown>;
+type Verifier = (token: string) => Claims;
+type SigningSettings = Pick<
+  Settings,
+  'BUYER_JWT_SECRET' | 'BUYER_JWT_ID_CLAIM' | 'BUYER_JWT_ISSUER' | 'BUYER_JWT_AUDIENCE'
+>;
+
+const KEY_SET_ALGORITHMS: Algorithm[] = ['RS256', 'ES256'];
+/** The least time between two fetches of the key set for tokens with an unknown key id. */
+const KEY_SET_COOLDOWN_MS = 5000;
+/** The shop's clock may run this far ahead of ours. */
+const NOT_BEFORE_SLACK_SECONDS = 60;
+
+@Injectable()
+export class BuyerTokens {
+  private readonly secretVerifiers: Verifier[];
+  private readonly keySet?: ReturnType<typeof createRemoteJWKSet>;
+  private readonly keyVerifiers = new WeakMap<CryptoKey, Verifier>();
+
+  constructor(
+    @Inject(SETTINGS) private readonly settings: Settings,
+    private readonly clock: Clock,
+    private readonly faults: Faults,
+  ) {
+    const { BUYER_JWT_SECRET: secrets = [], BUYER_JWKS_URL: url } = settings;
+    this.secretVerifiers = secrets.map((secret) => this.createVerifier(secret, 'HS256'));
+    if (url) {
+      this.keySet = createRemoteJWKSet(new URL(url), {
+        timeoutDuration: SERVER_TIMEOUT_MS,
+        cooldownDuration: KEY_SET_COOLDOWN_MS,
+      });
+    }
+  }
+
+  /** Answers at once where it can: with a shared secret there is nothing to wait for. */
+  verify(token: string): Buyer | Promise<Buyer> {
+    if (!this.keySet) return this.check(token, this.secretVerifiers);
+    return this.verifierFromKeySet(token, this.keySet).then((each) => this.check(token, [each]));
+  }
+
+  private check(token: string, verifiers: Verifier[]): Buyer {
+    const claims = claimsOf(token, verifiers);
+    const { exp, nbf } = claims;
+    const nowSeconds = this.clock.now() / 1000;
+    if (typeof exp !== 'number') throw refuse('it needs "exp", in seconds since 1970');
+    if (exp <= nowSeconds) throw refuse('it has expired');
+    if (typeof nbf === 'number' && nbf > nowSeconds + NOT_BEFORE_SLACK_SECONDS) {
+      throw refuse('it is not valid yet');
+    }
+    const name = this.settings.BUYER_JWT_ID_CLAIM;
+    // A larger number was rounded when it was parsed, and could stand for another buyer.
+    const id = Number.isSafeInteger(claims[name]) ? String(claims[name]) : claims[name];
+    const fault = opaqueIdFault(id);
+    if (fault) throw refuse(`"${name}" ${fault}, or a whole number below 2^53`);
+    return { id: id as string, claims };
+  }
+
+  private async verifierFromKeySet(
+    token: string,
+    keySet: NonNullable<typeof this.keySet>,
+  ): Promise<Verifier> {
+    const header = headerOf(token);
+    const algorithm = KEY_SET_ALGORITHMS.find((name) => name === header.alg);
+    if (!algorithm) throw refuse(`it must be signed with ${KEY_SET_ALGORITHMS.join(' or ')}`);
+    const key = await keySet(header).catch((error: unknown) => {
+      const isTokenFault =
+        error instanceof errors.JWKSNoMatchingKey ||
+        error instanceof errors.JWKSMultipleMatchingKeys;
+      if (isTokenFault) throw refuse('its "kid" does not name one key of the key set');
+      throw this.faults.serverDown('The identity provider', error);
+    });
+    this.faults.serverUp('The identity provider');
+    let verifier = this.keyVerifiers.get(key);
+    if (!verifier) {
+      const pem = KeyObject.from(key).export({ type: 'spki', format: 'pem' });
+      this.keyVerifiers.set(key, (verifier = this.createVerifier(pem, algorithm)));
+    }
+    return verifier;
+  }
+
+  private createVerifier(key: string | Buffer, algorithm: Algorithm): Verifier {
+    const { BUYER_JWT_ISSUER: issuer, BUYER_JWT_AUDIENCE: audience } = this.settings;
+    return createVerifier({
+      key,
+      algorithms: [algorithm],
+      allowedIss: issuer,
+      allowedAud: audience,
+      // fast-jwt checks a claim only when the token has it.
+      requiredClaims: [...(issuer ? ['iss'] : []), ...(audience ? ['aud'] : [])],
+      // Times are checked against the ledger's clock instead of this machine's.
+      ignoreExpiration: true,
+      ignoreNotBefore: true,
+    });
+  }
+}
+
+/** Signs tokens as a shop would, for the demo, rehearsals and trying the API. */
+export function createBuyerTokenSigner(
+  settings: SigningSettings,
+  lifeSeconds: number,
+): (buyerId: string, claims?: Claims) => string {
+  const key = settings.BUYER_JWT_SECRET?.[0];
+  if (!key) throw new StartupError('BUYER_JWT_SECRET is required to sign buyer tokens');
+  const sign = createSigner({
+    key,
+    algorithm: 'HS256',
+    expiresIn: lifeSeconds * 1000,
+    iss: settings.BUYER_JWT_ISSUER,
+    aud: settings.BUYER_JWT_AUDIENCE,
+  });
+  return (buyerId, claims) => sign({ ...claims, [settings.BUYER_JWT_ID_CLAIM]: buyerId });
+}
+
+function claimsOf(token: string, verifiers: Verifier[]): Claims {
+  let failure: unknown;
+  for (const verify of verifiers) {
+    try {
+      return verify(token);
+    } catch (error) {
+      failure ??= error;
+    }
+  }
+  throw refuse(reasonOf(failure));
+}
+
+function headerOf(token: string): { alg?: string; kid?: string } {
+  try {
+    return decodeProtectedHeader(token);
+  } catch {
+    throw refuse('it is not a JWT');
+  }
+}
+
+function refuse(why: string): Problem {
+  return new Problem('unauthenticated', { detail: `The buyer token is refused: ${why}` });
+}

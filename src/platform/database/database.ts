@@ -1,0 +1,122 @@
+// The way to MySQL. It retries what is safe to retry, and turns an outage into a prompt 503.
+import type { Socket } from 'node:net';
+import { Inject, Injectable, Logger } from '@nestjs/common';
+import { QueryFailedError, type DataSource, type EntityManager } from 'typeorm';
+import { Clock } from '../clock.js';
+import { SETTINGS, type Settings } from '../config/settings.js';
+import { Faults } from '../ops/faults.js';
+import { Problem, unavailable } from '../problem.js';
+import { migrate, openDataSource, type EntityClass } from './data-source.js';
+import { Heartbeat } from './heartbeat.js';
+
+export type Sql = EntityManager;
+type Work<T> = (sql: Sql) => Promise<T>;
+
+const DUPLICATE_KEY = 1062;
+const LOCK_WAIT_TIMEOUT = 1205;
+const DEADLOCK = 1213;
+/** Disk full, too many connections, shutting down, table full, read-only, killed, idled out. */
+const OUTAGES = new Set([1021, 1040, 1053, 1114, 1290, 1317, 1836, 1927, 4031]);
+const MAX_ATTEMPTS = 3;
+const BUSY = unavailable('MySQL is busy');
+
+interface DriverError extends Error {
+  errno?: number;
+  fatal?: boolean;
+}
+
+@Injectable()
+export class Database {
+  private dataSource!: DataSource;
+  private outage?: Problem;
+  private readonly heartbeat: Heartbeat;
+  private readonly sockets = new Set<Socket>();
+  private readonly callers = new Set<(outage: Problem) => void>();
+
+  constructor(
+    @Inject(SETTINGS) private readonly settings: Settings,
+    private readonly faults: Faults,
+    clock: Clock,
+  ) {
+    this.heartbeat = new Heartbeat(settings, clock, (failure) => this.onBeat(failure));
+  }
+
+  get isUp(): boolean {
+    return !this.outage;
+  }
+
+  async open(entities: EntityClass[]): Promise<this> {
+    this.dataSource = await openDataSource(this.settings, entities, (connection) => {
+      const socket = (connection as unknown as { stream: Socket }).stream;
+      this.sockets.add(socket.once('close', () => this.sockets.delete(socket)));
+    });
+    for (const name of await migrate(this.dataSource)) {
+      new Logger(Database.name).log(`Applied migration ${name}`);
+    }
+    await this.heartbeat.start();
+    return this;
+  }
+
+  async close(): Promise<void> {
+    this.heartbeat.stop();
+    await this.dataSource.destroy();
+  }
+
+  /** Statements that each stand alone. */
+  run<T>(work: Work<T>): Promise<T> {
+    return this.guard(() => work(this.dataSource.manager));
+  }
+
+  /** Reads that all see the same moment. */
+  snapshot<T>(work: Work<T>): Promise<T> {
+    return this.guard(() => this.dataSource.transaction('REPEATABLE READ', work));
+  }
+
+  /**
+   * One READ COMMITTED transaction. `work` runs again after a deadlock, or after it lost a race
+   * for a unique key: the next run finds the winner's row.
+   */
+  transaction<T>(work: Work<T>): Promise<T> {
+    return this.guard(async () => {
+      for (let attempt = 1; ; attempt++) {
+        try {
+          return await this.dataSource.transaction(work);
+        } catch (error) {
+          const { errno } = driverErrorOf(error);
+          const lostRace = errno === DEADLOCK || errno === DUPLICATE_KEY;
+          if (!lostRace || attempt === MAX_ATTEMPTS) throw error;
+        }
+      }
+    });
+  }
+
+  private guard<T>(work: () => Promise<T>): Promise<T> {
+    if (this.outage) return Promise.reject(this.outage);
+    return new Promise<T>((resolve, reject) => {
+      this.callers.add(reject);
+      work()
+        .then(resolve, (error: unknown) => reject(this.explain(error)))
+        .finally(() => this.callers.delete(reject));
+    });
+  }
+
+  private explain(error: unknown): Error {
+    if (error instanceof Problem) return error;
+    const { errno = 0, fatal, message } = driverErrorOf(error);
+    if (errno === LOCK_WAIT_TIMEOUT || errno === DEADLOCK) return BUSY;
+    if (message === 'Queue limit reached.') return BUSY;
+    return fatal || OUTAGES.has(errno) ? this.faults.serverDown('MySQL', error) : (error as Error);
+  }
+
+  private onBeat(failure: unknown): void {
+    this.outage = failure ? this.faults.serverDown('MySQL', failure) : undefined;
+    if (!this.outage) return this.faults.serverUp('MySQL');
+    for (const reject of this.callers) reject(this.outage);
+    // After a failover these would never answer, and would fill the pool for good.
+    for (const socket of this.sockets) socket.destroy(this.outage);
+  }
+}
+
+function driverErrorOf(error: unknown): DriverError {
+  return (error instanceof QueryFailedError ? error.driverError : error) as DriverError;
+}

@@ -1,0 +1,56 @@
+// Asks MySQL for the time, a few times a second, on a connection of its own. A query may rightly
+// take long, so this is what tells a slow query from a dead or frozen server.
+import { setTimeout as sleep } from 'node:timers/promises';
+import mysql, { type Connection, type RowDataPacket } from 'mysql2';
+import type { Clock } from '../clock.js';
+import { withDeadline } from '../deadline.js';
+import { connectionOptions, type DatabaseSettings } from './data-source.js';
+
+const INTERVAL_MS = 200;
+
+export class Heartbeat {
+  private connection?: Connection;
+  private stopped = false;
+
+  constructor(
+    private readonly settings: DatabaseSettings,
+    private readonly clock: Clock,
+    private readonly onBeat: (failure?: unknown) => void,
+  ) {}
+
+  /** Resolves after the first beat, when the clock is set. */
+  async start(): Promise<void> {
+    await this.beat();
+    void this.keepBeating();
+  }
+
+  stop(): void {
+    this.stopped = true;
+  }
+
+  private async keepBeating(): Promise<void> {
+    while (!this.stopped) {
+      await sleep(INTERVAL_MS);
+      await this.beat();
+    }
+    this.connection?.destroy();
+  }
+
+  private async beat(): Promise<void> {
+    const askedAt = Date.now();
+    try {
+      this.connection ??= mysql
+        .createConnection(connectionOptions(this.settings))
+        .on('error', () => undefined);
+      const [[row]] = await withDeadline(
+        this.connection.promise().query<RowDataPacket[]>('SELECT UTC_TIMESTAMP(3) AS now'),
+      );
+      this.clock.align((row?.now as Date).getTime(), askedAt, Date.now());
+      this.onBeat();
+    } catch (error) {
+      this.connection?.destroy();
+      this.connection = undefined;
+      this.onBeat(error);
+    }
+  }
+}

@@ -1,0 +1,185 @@
+// The kinds of field that requests are made of. Each decorator states a rule once, for both
+// class-validator and the OpenAPI document.
+import { applyDecorators } from '@nestjs/common';
+import { ApiProperty } from '@nestjs/swagger';
+import { Transform, Type } from 'class-transformer';
+import { isObject, isURL, ValidateBy, ValidateIf, ValidateNested } from 'class-validator';
+import currencies from 'currency-codes';
+import { z } from 'zod';
+import { MAX_ID_LENGTH, textFault } from './text.js';
+
+interface FieldOptions {
+  description?: string;
+  example?: unknown;
+  optional?: boolean;
+  /** Null is a value of its own here, such as "no limit". */
+  nullable?: boolean;
+  default?: unknown;
+}
+
+/** Says what is wrong with a value, in words that follow the field's name. */
+type Rule = (value: unknown) => string | undefined;
+type Shape = new () => object;
+
+const MAX_URL_LENGTH = 2000;
+const RFC_3339 = z.iso.datetime({ offset: true });
+const YEAR_9999 = Date.UTC(9999, 0);
+
+export function Field(rule: Rule, schema: object, options: FieldOptions): PropertyDecorator {
+  const { optional = 'default' in options, ...documented } = options;
+  const faultOf: Rule = (value) => {
+    if (value === undefined) return optional ? undefined : 'is required';
+    if (value !== null) return rule(value);
+    return options.nullable ? undefined : `must not be null${optional ? '; leave it out' : ''}`;
+  };
+  return applyDecorators(
+    ApiProperty({ ...schema, ...documented, required: !optional }),
+    ValidateBy({
+      name: 'field',
+      validator: {
+        validate: (value) => faultOf(value) === undefined,
+        defaultMessage: (checked) => faultOf(checked?.value) ?? '',
+      },
+    }),
+  );
+}
+
+export function Text(
+  maxLength: number,
+  options: FieldOptions & { lines?: boolean } = {},
+): PropertyDecorator {
+  const { lines, ...rest } = options;
+  const rule: Rule = (value) => textFault(value, maxLength, lines);
+  return Field(rule, { type: String, minLength: 1, maxLength }, rest);
+}
+
+/** Text that a form may have left blank, which is the same as leaving it out. */
+export function OptionalText(
+  maxLength: number,
+  options: FieldOptions & { lines?: boolean } = {},
+): PropertyDecorator {
+  return applyDecorators(
+    convertText((text) => text.trim() || null),
+    Text(maxLength, { ...options, optional: true, nullable: true }),
+  );
+}
+
+export function OpaqueId(options: FieldOptions = {}): PropertyDecorator {
+  return Text(MAX_ID_LENGTH, options);
+}
+
+export function Matching(pattern: RegExp, fault: string, options: FieldOptions): PropertyDecorator {
+  const rule: Rule = (value) =>
+    typeof value === 'string' && pattern.test(value) ? undefined : fault;
+  return Field(rule, { type: String, pattern: pattern.source }, options);
+}
+
+export function Whole(
+  min: number,
+  max: number,
+  options: FieldOptions & { hint?: string } = {},
+): PropertyDecorator {
+  const { hint = '', ...rest } = options;
+  const fault = `must be a whole number from ${min} to ${max}${hint}`;
+  const rule: Rule = (value) => {
+    if (typeof value === 'string') return `${fault}, without quotes`;
+    const fits = Number.isInteger(value) && Number(value) >= min && Number(value) <= max;
+    return fits ? undefined : fault;
+  };
+  return Field(rule, { type: 'integer', minimum: min, maximum: max }, rest);
+}
+
+/** A whole number in a query string, where everything is text. */
+export function WholeInQuery(min: number, max: number, options: FieldOptions): PropertyDecorator {
+  return applyDecorators(convertText(Number), Whole(min, max, options));
+}
+
+export function Money(max: number, options: FieldOptions): PropertyDecorator {
+  return Whole(0, max, { ...options, hint: " in the currency's minor unit: for 9.99 send 999" });
+}
+
+export function Toggle(options: FieldOptions): PropertyDecorator {
+  const rule: Rule = (value) => (typeof value === 'boolean' ? undefined : 'must be true or false');
+  return Field(rule, { type: Boolean }, options);
+}
+
+export function OneOf(values: readonly string[], options: FieldOptions): PropertyDecorator {
+  const rule: Rule = (value) =>
+    values.includes(value as string) ? undefined : `must be one of ${values.join(', ')}`;
+  return Field(rule, { type: String, enum: values }, options);
+}
+
+export function Currency(options: FieldOptions): PropertyDecorator {
+  const rule: Rule = (value) =>
+    typeof value === 'string' && currencies.code(value)
+      ? undefined
+      : 'must be an ISO 4217 code, such as USD or CNY';
+  return applyDecorators(
+    convertText((text) => text.trim().toUpperCase()),
+    Field(rule, { type: String }, options),
+  );
+}
+
+export function WebAddress(options: FieldOptions): PropertyDecorator {
+  const form = { protocols: ['http', 'https'], require_protocol: true, require_tld: false };
+  const rule: Rule = (value) =>
+    textFault(value, MAX_URL_LENGTH) ??
+    (isURL(value as string, { ...form, allow_underscores: true }) && URL.canParse(value as string)
+      ? undefined
+      : 'must be an http or https URL');
+  return applyDecorators(
+    convertText((text) => text.trim()),
+    Field(rule, { type: String, format: 'uri', maxLength: MAX_URL_LENGTH }, options),
+  );
+}
+
+/** An RFC 3339 time, which arrives in the DTO as a `Date`. */
+export function Time(options: FieldOptions): PropertyDecorator {
+  const rule: Rule = (value) =>
+    value instanceof Date && value.getTime() >= 0 && value.getTime() < YEAR_9999
+      ? undefined
+      : 'must be a real time with its offset, such as 2030-06-18T10:00:00+08:00 or 2030-06-18T02:00:00Z';
+  return applyDecorators(
+    convertText(parseTime),
+    Field(rule, { type: String, format: 'date-time' }, options),
+  );
+}
+
+export function Nested(shape: Shape, options: FieldOptions): PropertyDecorator {
+  const rule: Rule = (value) => (isObject(value) ? undefined : 'must be an object');
+  return applyDecorators(nested(shape, options), Field(rule, { type: shape }, options));
+}
+
+export function NestedList(shape: Shape, max: number, options: FieldOptions): PropertyDecorator {
+  const rule: Rule = (value) =>
+    Array.isArray(value) && value.length >= 1 && value.length <= max && value.every(isObject)
+      ? undefined
+      : `must be a list of 1 to ${max} objects`;
+  const schema = { type: [shape], minItems: 1, maxItems: max };
+  return applyDecorators(nested(shape, options), Field(rule, schema, options));
+}
+
+function nested(shape: Shape, { nullable }: FieldOptions): PropertyDecorator {
+  return applyDecorators(
+    Type(() => shape),
+    ValidateIf((_, value) => value !== null || !nullable),
+    ValidateNested(),
+  );
+}
+
+export function convertText(convert: (text: string) => unknown): PropertyDecorator {
+  return Transform(({ value }: { value: unknown }) =>
+    typeof value === 'string' ? convert(value) : value,
+  );
+}
+
+function parseTime(text: string): Date | string {
+  const canonical = text
+    .trim()
+    .toUpperCase()
+    .replace(/^(.{10}) /, '$1T')
+    // A "+" that was typed into a query string arrives as a space.
+    .replace(/ (?=\d\d:\d\d$)/, '+')
+    .replace(/(T\d\d:\d\d)(?=[Z+-])/, '$1:00');
+  return RFC_3339.safeParse(canonical).success ? new Date(canonical) : text;
+}

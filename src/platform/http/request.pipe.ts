@@ -1,0 +1,86 @@
+// Turns bodies and query strings into checked DTOs, or into a problem that names each bad field.
+import { ValidationPipe, type ArgumentMetadata, type PipeTransform } from '@nestjs/common';
+import { getMetadataStorage, isObject, type ValidationError } from 'class-validator';
+import { invalidField, invalidFields, type FieldError } from '../problem.js';
+
+type Shape = new () => object;
+type QuickCheck = (input: Record<string, unknown>) => object | undefined;
+
+const MAX_DEPTH = 6;
+/** Twice what the largest activity has, and few enough to check without stalling the process. */
+const MAX_VALUES = 3000;
+const MAX_ERRORS = 20;
+
+const quickChecks = new Map<unknown, QuickCheck>();
+
+/**
+ * Marks a flat DTO with no conversions as being on a hot path. Its class-validator rules are then
+ * run straight from a list, and the full pipe is only needed to explain a failure.
+ */
+export function QuicklyChecked(): (shape: Shape) => void {
+  return (shape) => {
+    const storage = getMetadataStorage();
+    const rules = storage.getTargetValidationMetadatas(shape, '', true, false).map((rule) => ({
+      name: rule.propertyName,
+      validators: storage.getTargetValidatorConstraints(rule.constraintCls).map((c) => c.instance),
+    }));
+    const names = new Set(rules.map(({ name }) => name));
+    quickChecks.set(shape, (input) => {
+      const dto = new shape() as Record<string, unknown>;
+      for (const name in input) {
+        if (!names.has(name)) return undefined;
+        dto[name] = input[name];
+      }
+      for (const { name, validators } of rules) {
+        for (const validator of validators) if (validator.validate(dto[name]) !== true) return;
+      }
+      return dto;
+    });
+  };
+}
+
+export class RequestPipe implements PipeTransform {
+  private readonly full = new ValidationPipe({
+    transform: true,
+    whitelist: true,
+    forbidNonWhitelisted: true,
+    stopAtFirstError: true,
+    exceptionFactory: (errors: ValidationError[]) => invalidFields(flatten(errors, '').slice(0, MAX_ERRORS)),
+  });
+
+  transform(value: unknown, metadata: ArgumentMetadata): unknown {
+    const isDto = metadata.metatype !== String && ['body', 'query'].includes(metadata.type);
+    if (!isDto) return value;
+    const input = value === undefined ? {} : value;
+    if (!isObject<Record<string, unknown>>(input)) throw invalidField('body', 'must be an object');
+    const dto = quickChecks.get(metadata.metatype)?.(input);
+    if (dto) return dto;
+    checkSize(input);
+    return this.full.transform(metadata.type === 'query' ? withoutBlanks(input) : input, metadata);
+  }
+}
+
+/** Forms and generated clients send `?status=` for a filter that is not in use. */
+function withoutBlanks(query: Record<string, unknown>): object {
+  return Object.fromEntries(Object.entries(query).filter(([, value]) => value !== ''));
+}
+
+function checkSize(input: object): void {
+  let values = 0;
+  const visit = (value: unknown, depth: number): void => {
+    if (++values > MAX_VALUES) throw invalidField('body', `has more than ${MAX_VALUES} values`);
+    if (typeof value !== 'object' || value === null) return;
+    if (depth > MAX_DEPTH) throw invalidField('body', `is nested more than ${MAX_DEPTH} deep`);
+    for (const inner of Object.values(value)) visit(inner, depth + 1);
+  };
+  visit(input, 1);
+}
+
+function flatten(errors: ValidationError[], parent: string): FieldError[] {
+  return errors.flatMap(({ property, constraints, children = [] }) => {
+    const step = /^\d+$/.test(property) ? `[${property}]` : `.${property.slice(0, 100)}`;
+    const field = (parent + step).replace(/^\./, '');
+    if (!constraints) return flatten(children, field);
+    return [{ field, message: constraints.field ?? 'is not a known field' }];
+  });
+}

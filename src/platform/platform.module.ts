@@ -1,0 +1,59 @@
+// The providers that all modules share.
+import { Global, Module, type DynamicModule, type OnApplicationShutdown } from '@nestjs/common';
+import { ScheduleModule } from '@nestjs/schedule';
+import { BuyerGuard } from './auth/buyer.guard.js';
+import { BuyerTokens } from './auth/buyer-tokens.js';
+import { Broker } from './broker/broker.js';
+import { Clock } from './clock.js';
+import { SETTINGS, type Settings } from './config/settings.js';
+import type { EntityClass } from './database/data-source.js';
+import { Database } from './database/database.js';
+import { ProblemFilter } from './http/problem.filter.js';
+import { Jobs } from './jobs.js';
+import { Faults } from './ops/faults.js';
+import { Metrics } from './ops/metrics.js';
+import { OpsController } from './ops/ops.controller.js';
+import { Status } from './ops/status.js';
+import { OutboxRow } from './outbox/outbox.entity.js';
+import { Outbox } from './outbox/outbox.js';
+import { redisClients } from './redis/redis-clients.js';
+import { Redis } from './redis/redis.js';
+
+@Global()
+@Module({ controllers: [OpsController] })
+export class PlatformModule implements OnApplicationShutdown {
+  static with(settings: Settings, entities: EntityClass[]): DynamicModule {
+    const clients = redisClients(settings);
+    const shared = [
+      { provide: SETTINGS, useValue: settings },
+      {
+        provide: Database,
+        inject: [Faults, Clock],
+        useFactory: (faults: Faults, clock: Clock): Promise<Database> =>
+          new Database(settings, faults, clock).open([OutboxRow, ...entities]),
+      },
+      ...[Redis, Broker, Clock, Jobs, Outbox, Faults, Metrics, Status],
+      ...[BuyerTokens, BuyerGuard, ProblemFilter],
+    ];
+    return {
+      module: PlatformModule,
+      imports: [clients.module, ScheduleModule.forRoot()],
+      providers: [clients.provider, ...shared],
+      exports: shared,
+    };
+  }
+
+  constructor(
+    private readonly jobs: Jobs,
+    private readonly broker: Broker,
+    private readonly redis: Redis,
+    private readonly database: Database,
+  ) {}
+
+  /** Nest stops global modules last. Work in hand finishes before the stores that it needs close. */
+  async onApplicationShutdown(): Promise<void> {
+    await Promise.all([this.jobs.idle(), this.broker.close()]);
+    this.redis.close();
+    await this.database.close();
+  }
+}

@@ -1,0 +1,94 @@
+// Chooses and configures the Redis clients: one server, Sentinel or Cluster.
+import { ClusterModule, ClusterService, RedisModule, RedisService } from '@liaoliaots/nestjs-redis';
+import type { DynamicModule, Provider } from '@nestjs/common';
+import type { Cluster, Redis as IoRedis, RedisOptions } from 'ioredis';
+import type { Settings } from '../config/settings.js';
+
+export type RedisClient = IoRedis | Cluster;
+
+/** A subscribed connection takes no other commands, so there are two. */
+export interface RedisClients {
+  commands: RedisClient;
+  subscriber: RedisClient;
+}
+
+export const REDIS_CLIENTS = Symbol('redis clients');
+
+const NAMES = ['commands', 'subscriber'];
+const RETRY_MS = 250;
+const SILENCE_MS = 3000;
+
+export function redisClients(settings: Settings): { module: DynamicModule; provider: Provider } {
+  const nodes = settings.REDIS_CLUSTER_NODES;
+  return {
+    module: nodes ? clusterModule(settings, nodes) : serverModule(settings),
+    provider: {
+      provide: REDIS_CLIENTS,
+      inject: [nodes ? ClusterService : RedisService],
+      useFactory: (service: ClusterService | RedisService): RedisClients => ({
+        commands: service.getOrThrow('commands'),
+        subscriber: service.getOrThrow('subscriber'),
+      }),
+    },
+  };
+}
+
+// `Redis` logs outages once, opens the clients and closes them last.
+const MANAGED_BY_US = { readyLog: false, errorLog: false, closeClient: false };
+// A command fails at once while there is no connection, instead of waiting in memory.
+const FAIL_FAST = { enableOfflineQueue: false, lazyConnect: true };
+
+function connectionOptions(settings: Settings): RedisOptions {
+  return {
+    username: settings.REDIS_USERNAME,
+    password: settings.REDIS_PASSWORD,
+    tls: settings.REDIS_TLS ? {} : undefined,
+    connectTimeout: SILENCE_MS,
+    // Drops a connection that went silent, and with it the commands that pile up there.
+    socketTimeout: SILENCE_MS,
+    maxRetriesPerRequest: 0,
+    maxLoadingRetryTime: RETRY_MS,
+  };
+}
+
+function serverModule(settings: Settings): DynamicModule {
+  const sentinel: RedisOptions = {
+    sentinels: settings.REDIS_SENTINEL_NODES,
+    name: settings.REDIS_SENTINEL_NAME,
+    sentinelPassword: settings.REDIS_SENTINEL_PASSWORD,
+    enableTLSForSentinelMode: settings.REDIS_TLS,
+    sentinelTLS: settings.REDIS_TLS ? {} : undefined,
+    sentinelRetryStrategy: () => RETRY_MS,
+    sentinelCommandTimeout: SILENCE_MS,
+    failoverDetector: true,
+  };
+  return RedisModule.forRoot({
+    ...MANAGED_BY_US,
+    config: NAMES.map((namespace) => ({
+      namespace,
+      ...connectionOptions(settings),
+      ...FAIL_FAST,
+      ...(settings.REDIS_URL ? { url: settings.REDIS_URL } : sentinel),
+      retryStrategy: () => RETRY_MS,
+      // The server was demoted to a replica; its address now leads to the new primary.
+      reconnectOnError: (error) => error.message.includes('READONLY'),
+    })),
+  });
+}
+
+function clusterModule(settings: Settings, nodes: { host: string; port: number }[]): DynamicModule {
+  return ClusterModule.forRoot({
+    ...MANAGED_BY_US,
+    config: NAMES.map((namespace) => ({
+      namespace,
+      nodes,
+      ...FAIL_FAST,
+      redisOptions: connectionOptions(settings),
+      clusterRetryStrategy: () => RETRY_MS,
+      slotsRefreshInterval: 2000,
+      maxRedirections: 5,
+      // Certificates name hosts, so the names must not be swapped for addresses.
+      dnsLookup: (address, done) => done(null, address),
+    })),
+  });
+}

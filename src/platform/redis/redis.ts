@@ -1,0 +1,87 @@
+// The way to Redis: commands with a deadline, scripts, and names under the namespace.
+import { Inject, Injectable, Logger, type OnModuleInit } from '@nestjs/common';
+import { SETTINGS, type Settings } from '../config/settings.js';
+import { withDeadline } from '../deadline.js';
+import { Faults } from '../ops/faults.js';
+import { REDIS_CLIENTS, type RedisClient, type RedisClients } from './redis-clients.js';
+
+/** Runs a Lua script that takes one JSON argument and answers in JSON. */
+export type Script<Input, Output> = (keys: string[], input: Input) => Promise<Output>;
+
+type ScriptCommand = (keyCount: number, keys: string[], input: string) => Promise<string>;
+
+@Injectable()
+export class Redis implements OnModuleInit {
+  private readonly logger = new Logger(Redis.name);
+
+  constructor(
+    @Inject(REDIS_CLIENTS) private readonly clients: RedisClients,
+    @Inject(SETTINGS) private readonly settings: Settings,
+    private readonly faults: Faults,
+  ) {}
+
+  get subscriber(): RedisClient {
+    return this.clients.subscriber;
+  }
+
+  async onModuleInit(): Promise<void> {
+    const { commands, subscriber } = this.clients;
+    commands.on('error', (error) => this.faults.serverDown('Redis', error));
+    commands.on('ready', () => void this.checkEvictionPolicy().catch(() => undefined));
+    subscriber.on('error', () => undefined);
+    // Both keep trying by themselves, so an instance can boot while Redis is down.
+    await Promise.allSettled([commands, subscriber].map((each) => withDeadline(each.connect())));
+  }
+
+  close(): void {
+    this.clients.commands.disconnect();
+    this.clients.subscriber.disconnect();
+  }
+
+  name(suffix: string): string {
+    return `${this.settings.NAMESPACE}:${suffix}`;
+  }
+
+  /** A failure means "unknown": the command may have run, or may still run. */
+  async run<T>(command: (client: RedisClient) => Promise<T>): Promise<T> {
+    try {
+      const result = await withDeadline(command(this.clients.commands));
+      return result;
+    } catch (error) {
+      throw this.faults.serverDown('Redis', error);
+    }
+  }
+
+  script<Input, Output>(name: string, lua: string): Script<Input, Output> {
+    const client = this.clients.commands;
+    client.defineCommand(name, { lua });
+    const command = (Reflect.get(client, name) as ScriptCommand).bind(client);
+    return async (keys, input) => {
+      const reply = await this.run(() => command(keys.length, keys, JSON.stringify(input)));
+      this.faults.serverUp('Redis');
+      return JSON.parse(reply) as Output;
+    };
+  }
+
+  isUp(): Promise<boolean> {
+    return this.run((client) => client.ping()).then(
+      () => true,
+      () => false,
+    );
+  }
+
+  private async checkEvictionPolicy(): Promise<void> {
+    this.faults.serverUp('Redis');
+    const client = this.clients.commands;
+    for (const node of 'nodes' in client ? client.nodes('master') : [client]) {
+      // INFO works on hosted servers that forbid CONFIG.
+      const policy = /maxmemory_policy:(\S+)/.exec(await node.info('memory'))?.[1];
+      // The volatile policies only drop keys with an expiry, and ours have none.
+      if (policy?.startsWith('allkeys')) {
+        this.logger.warn(
+          `Redis has maxmemory-policy ${policy} and may drop a running sale's keys; set noeviction`,
+        );
+      }
+    }
+  }
+}
