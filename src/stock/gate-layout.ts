@@ -1,0 +1,34 @@
+// How an activity's buyers and stock are spread over the shards of its gate.
+import { crc32 } from 'node:zlib';
+
+/** What the gate needs to know of an activity to find its keys. */
+export interface GateOwner {
+  id: string;
+  shards: number;
+  items: readonly unknown[];
+}
+
+/**
+ * The most units that stand in an activity's lists, shared among its items. Every sync tops them
+ * up. So ten million units load as fast as these do, and undecided claims have a bound.
+ */
+const LISTED_UNITS = 100_000;
+const MIN_LISTED_UNITS_PER_ITEM = 1000;
+
+/** A buyer always lands on the same shard, where their limits are checked atomically. */
+export function shardOf({ shards }: GateOwner, buyerId: string): number {
+  return shards === 1 ? 0 : crc32(buyerId) % shards;
+}
+
+export function shardsOf({ shards }: GateOwner): number[] {
+  return Array.from({ length: shards }, (_, shard) => shard);
+}
+
+/**
+ * The length of an item's list on each shard while no claim is undecided. It is rounded up, so
+ * that the last units can be reached from any shard; the ledger rejects the excess.
+ */
+export function listLengthOf({ shards, items }: GateOwner, room: number): number {
+  const most = Math.max(MIN_LISTED_UNITS_PER_ITEM, Math.floor(LISTED_UNITS / items.length));
+  return Math.ceil(Math.min(room, most) / shards);
+}

@@ -1,0 +1,194 @@
+// The gate: an activity's goods, stock lists and holdings in Redis. It is fast and disposable, and
+// learns everything from the snapshots that it is handed. The rules are in lua/.
+import { readFileSync } from 'node:fs';
+import { Injectable } from '@nestjs/common';
+import { Batcher, Redis, type Script } from '../platform/index.js';
+import { listLengthOf, shardOf, shardsOf, type GateOwner } from './gate-layout.js';
+
+export interface Attempt {
+  orderId: string;
+  buyerId: string;
+  /** The item's position in its activity. */
+  item: number;
+  quantity: number;
+}
+
+/** An attempt that the gate let through and the ledger has not decided. */
+export interface Claim extends Attempt {
+  acceptedAt: number;
+}
+
+type Closed = 'not_started' | 'ended' | 'paused';
+
+export type GateAnswer =
+  | { outcome: 'claimed' | 'pending'; claim: Claim }
+  | { outcome: 'limit_reached'; orderIds: string[] }
+  | { outcome: 'decided' | 'dry' | 'missing' | Closed };
+
+export type GateQuestion = { orderId: string } | { buyer: string };
+
+export interface GateFinding {
+  claims: Claim[];
+  isDecided: boolean;
+}
+
+export type GateOrder = [id: string, buyer: string, item: number, units: number, counts: boolean];
+
+export interface GateSnapshot {
+  /** `orders` are all that changed after seq `from`, up to seq `to`. */
+  from: number;
+  to: number;
+  orders: GateOrder[];
+  isLast: boolean;
+  /** A limit of 0 is no limit. */
+  rules: { opensAt: number; closesAt: number; paused: 0 | 1; limit: number };
+  /** `room` is how many units may be claimed, over all shards. */
+  items: { limit: number; room: number }[];
+}
+
+export interface ShardReport {
+  seq: number;
+  isReady: boolean;
+  claims: number;
+  lengths?: number[];
+}
+
+export interface OldClaims {
+  claims: Claim[];
+  /** All the shard's undecided claims, old or not. */
+  count: number;
+  oldestAgeMs: number;
+  hasMore: boolean;
+}
+
+type ClaimReply = 'claimed' | 'decided' | 'dry' | Closed | { claim: string } | { orderIds: string };
+
+const CLAIM_FORM = /^(\S+) P (\d+) (\d+) (\d+) (.*)$/s;
+
+@Injectable()
+export class Gate {
+  private readonly claimScript: Script<object, { now: number; results?: ClaimReply[] }>;
+  private readonly syncScript: Script<object, number>;
+  private readonly inspectScript: Script<object, ShardReport>;
+  private readonly lookUpScript: Script<
+    GateQuestion[],
+    { results?: { claims?: string[]; isDecided?: true }[] }
+  >;
+  private readonly oldClaimsScript: Script<
+    object,
+    { now?: number; count?: number; claims?: string[]; hasMore?: boolean }
+  >;
+
+  private readonly attempts = new Batcher<string, Attempt, GateAnswer>({
+    run: (tag, attempts) => this.claimAll(tag, attempts),
+  });
+  private readonly questions = new Batcher<string, GateQuestion, GateFinding | undefined>({
+    run: (tag, questions) => this.lookUpAll(tag, questions),
+  });
+
+  constructor(private readonly redis: Redis) {
+    const read = (name: string): string =>
+      readFileSync(new URL(`lua/${name}.lua`, import.meta.url), 'utf8');
+    const load = <Input, Output>(name: string): Script<Input, Output> =>
+      redis.script(`gate:${name}`, read('prelude') + read(name));
+    this.claimScript = load('claim');
+    this.syncScript = load('sync');
+    this.inspectScript = load('inspect');
+    this.lookUpScript = load('look-up');
+    this.oldClaimsScript = load('old-claims');
+  }
+
+  claim(owner: GateOwner, attempt: Attempt): Promise<GateAnswer> {
+    return this.attempts.add(tagOf(owner, shardOf(owner, attempt.buyerId)), attempt);
+  }
+
+  /** Undefined when the gate is not loaded, and so cannot say. */
+  lookUp(owner: GateOwner, buyerId: string, ask: GateQuestion): Promise<GateFinding | undefined> {
+    return this.questions.add(tagOf(owner, shardOf(owner, buyerId)), ask);
+  }
+
+  /** Returns each shard's seq afterwards. Where that is not `to`, the snapshot did not fit. */
+  sync(owner: GateOwner, snapshot: GateSnapshot): Promise<number[]> {
+    const items = snapshot.items.map(({ limit, room }) => [limit, room, listLengthOf(owner, room)]);
+    const shares = shardsOf(owner).map((): GateOrder[] => []);
+    for (const order of snapshot.orders) shares[shardOf(owner, order[1])]?.push(order);
+    return Promise.all(
+      shares.map((orders, shard) =>
+        this.syncScript(this.allKeys(owner, shard), { ...snapshot, items, orders }),
+      ),
+    );
+  }
+
+  inspect(owner: GateOwner): Promise<ShardReport[]> {
+    return Promise.all(
+      shardsOf(owner).map((shard) => this.inspectScript(this.allKeys(owner, shard), {})),
+    );
+  }
+
+  async oldClaims(
+    owner: GateOwner,
+    shard: number,
+    wanted: { minAgeMs: number; max: number },
+  ): Promise<OldClaims> {
+    const reply = await this.oldClaimsScript(this.keys(tagOf(owner, shard)), wanted);
+    const { now = 0, count = 0, hasMore = false } = reply;
+    const claims = (reply.claims ?? []).map(parseClaim);
+    return { claims, count, hasMore, oldestAgeMs: now - (claims[0]?.acceptedAt ?? now) };
+  }
+
+  async drop(owner: GateOwner): Promise<void> {
+    for (const shard of shardsOf(owner)) {
+      await this.redis.run((client) => client.unlink(this.allKeys(owner, shard)));
+    }
+  }
+
+  private async claimAll(tag: string, attempts: Attempt[]): Promise<GateAnswer[]> {
+    const items = [...new Set(attempts.map(({ item }) => item))];
+    const { now, results } = await this.claimScript(this.keys(tag, items), {
+      items,
+      attempts: attempts.map((each) => [each.orderId, each.buyerId, each.item, each.quantity]),
+    });
+    return attempts.map(({ orderId, buyerId, item, quantity }, index): GateAnswer => {
+      const reply = results?.[index] ?? 'missing';
+      if (reply === 'claimed') {
+        return { outcome: reply, claim: { orderId, buyerId, item, quantity, acceptedAt: now } };
+      }
+      if (typeof reply === 'string') return { outcome: reply };
+      if ('claim' in reply) return { outcome: 'pending', claim: parseClaim(reply.claim) };
+      return { outcome: 'limit_reached', orderIds: reply.orderIds.split(' ').filter(Boolean) };
+    });
+  }
+
+  private async lookUpAll(tag: string, questions: GateQuestion[]): Promise<GateFinding[]> {
+    const { results = [] } = await this.lookUpScript(this.keys(tag), questions);
+    return results.map(({ claims = [], isDecided = false }) => ({
+      claims: claims.map(parseClaim),
+      isDecided,
+    }));
+  }
+
+  private keys(tag: string, items: number[] = []): string[] {
+    const names = ['goods', 'orders', 'buyers', 'claims', ...items.map((item) => `stock:${item}`)];
+    return names.map((name) => this.redis.name(`{${tag}}:${name}`));
+  }
+
+  private allKeys(owner: GateOwner, shard: number): string[] {
+    return this.keys(tagOf(owner, shard), [...owner.items.keys()]);
+  }
+}
+
+/** The hash tag that keeps one shard's keys on one node of a cluster. */
+function tagOf(owner: GateOwner, shard: number): string {
+  return `${owner.id}:${shard}`;
+}
+
+function parseClaim(text: string): Claim {
+  const [, orderId = '', item, quantity, acceptedAt, buyerId = ''] = CLAIM_FORM.exec(text) ?? [];
+  return {
+    orderId,
+    buyerId,
+    item: Number(item),
+    quantity: Number(quantity),
+    acceptedAt: Number(acceptedAt),
+  };
+}

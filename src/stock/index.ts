@@ -1,0 +1,6 @@
+export { listLengthOf, shardsOf } from './gate-layout.js';
+export { Gate, type Attempt, type Claim, type GateOrder, type GateSnapshot } from './gate.js';
+export type { GateFinding, GateQuestion } from './gate.js';
+export { StockTable } from './stock-table.js';
+export { availableOf, MAX_STOCK, newCounters, StockRow, type Counters } from './stock.entity.js';
+export { StockModule } from './stock.module.js';

@@ -1,0 +1,137 @@
+-- Stands before every gate script. Each takes one JSON argument, answers in JSON, and gets the
+-- keys of one shard of one activity:
+--
+--   KEYS[1]  goods   hash  seq, ready, opensAt, closesAt, paused, limit, claims,
+--                          and for each item: limit:N, room:N, claimed:N
+--   KEYS[2]  orders  hash  order id -> "P item quantity acceptedAt buyer"  an undecided claim
+--                                      "C item quantity"                   counts against limits
+--                                      "N"                                 does not count
+--   KEYS[3]  buyers  hash  "*buyer" -> "units id id ...", with the newest orders that count
+--                          "N:buyer" -> units of item N, where that item has a limit
+--   KEYS[4]  claims  zset  "id id ..." of one batch of claims, scored by its time
+--   KEYS[5...]       list  stock lists: one element for each unit
+--
+-- The first four are never empty, so a missing one means that Redis lost it.
+
+local input = cjson.decode(ARGV[1])
+local FIXED_KEYS = 4
+local MAX_ARGUMENTS = 4000 -- `unpack` stops near 8,000.
+local ID_WIDTH = 37 -- A space and a UUID.
+local MAX_IDS_PER_BUYER = 100
+
+local function isWhole()
+  return redis.call('EXISTS', KEYS[1], KEYS[2], KEYS[3], KEYS[4]) == FIXED_KEYS
+end
+
+local function nowMs()
+  local time = redis.call('TIME')
+  return time[1] * 1000 + math.floor(time[2] / 1000)
+end
+
+-- A hash that is read in bulk and written only by `save`: a script checks first and writes last.
+local function openHash(key)
+  local values, changes, changeAt = {}, {}, {}
+  local hash = {}
+
+  function hash.preload(fields)
+    for first = 1, #fields, MAX_ARGUMENTS do
+      local last = math.min(first + MAX_ARGUMENTS - 1, #fields)
+      local found = redis.call('HMGET', key, unpack(fields, first, last))
+      for i = first, last do
+        if values[fields[i]] == nil then values[fields[i]] = found[i - first + 1] end
+      end
+    end
+  end
+
+  -- False when there is no such field.
+  function hash.get(field)
+    local value = values[field]
+    if value == nil then
+      value = redis.call('HGET', key, field)
+      values[field] = value
+    end
+    return value
+  end
+
+  function hash.number(field)
+    return tonumber(hash.get(field)) or 0
+  end
+
+  function hash.set(field, value)
+    if values[field] == value then return end
+    values[field] = value
+    local at = changeAt[field] or #changes + 1
+    changeAt[field], changes[at], changes[at + 1] = at, field, value
+  end
+
+  function hash.add(field, amount)
+    hash.set(field, hash.number(field) + amount)
+  end
+
+  function hash.save()
+    for first = 1, #changes, MAX_ARGUMENTS do
+      redis.call('HSET', key, unpack(changes, first, math.min(first + MAX_ARGUMENTS - 1, #changes)))
+    end
+  end
+
+  return hash
+end
+
+local goods, orders, buyers = openHash(KEYS[1]), openHash(KEYS[2]), openHash(KEYS[3])
+
+local function isReady()
+  return isWhole() and goods.number('ready') == 1
+end
+
+local function stateOf(entry)
+  return entry and string.sub(entry, 1, 1)
+end
+
+-- The units that a buyer has over all items, and the ids of the orders behind them.
+local function holdingOf(buyer)
+  local record = buyers.get('*' .. buyer)
+  if not record then return 0, '' end
+  local units, ids = string.match(record, '^(%d+)(.*)$')
+  return tonumber(units), ids
+end
+
+-- Counts an order against its buyer's limits, or with a negative quantity stops counting it.
+local function count(buyer, id, item, quantity)
+  local units, ids = holdingOf(buyer)
+  if quantity > 0 then
+    ids = string.sub(ids .. ' ' .. id, -ID_WIDTH * MAX_IDS_PER_BUYER)
+  else
+    local at = string.find(ids, id, 1, true)
+    if at then ids = string.sub(ids, 1, at - 2) .. string.sub(ids, at + #id) end
+  end
+  buyers.set('*' .. buyer, (units + quantity) .. ids)
+  -- Limits only rise, so an item with none will never need this.
+  if goods.number('limit:' .. item) > 0 then buyers.add(item .. ':' .. buyer, quantity) end
+end
+
+local function split(ids)
+  local list = {}
+  for id in string.gmatch(ids, '%S+') do list[#list + 1] = id end
+  return list
+end
+
+-- Adds "id entry" to `found` for each of the ids that is an undecided claim.
+local function collectClaims(ids, found)
+  orders.preload(ids)
+  for _, id in ipairs(ids) do
+    local entry = orders.get(id)
+    if stateOf(entry) == 'P' then found[#found + 1] = id .. ' ' .. entry end
+  end
+  return found
+end
+
+-- cjson would write an empty list as {}.
+local function listOrNil(list)
+  return #list > 0 and list or nil
+end
+
+local function save()
+  orders.save()
+  buyers.save()
+  goods.save()
+end
