@@ -1,0 +1,108 @@
+// What an activity may be, and what may still change once it is published.
+import { invalidFields, invalidTransition, type FieldError } from '../platform/index.js';
+import type { ActivityEdit, ItemInput } from './activity.dto.js';
+import { at, positionOf, type Activity, type Item } from './activity.entity.js';
+import type { StateFlag } from './state-flag.js';
+
+export const DEFAULTS = {
+  description: null,
+  perBuyerLimit: 1,
+  holdSeconds: 600,
+  paySeconds: 1800,
+  mode: 'instant',
+  shards: 1,
+  maxPendingSeconds: null,
+  rehearsal: false,
+} satisfies Partial<Activity>;
+
+/** The state of an activity that nothing has happened to yet. */
+export const UNSTARTED = {
+  publishedAt: null,
+  pausedAt: null,
+  resumedAt: null,
+  closedAt: null,
+} satisfies Partial<Activity>;
+
+/** The columns that a request sets. */
+export function columnsOf({ tuning, items, ...plain }: ActivityEdit): Partial<Activity> {
+  const columns = { ...plain, ...tuning, items: items?.map(itemOf) };
+  return Object.fromEntries(Object.entries(columns).filter(([, value]) => value !== undefined));
+}
+
+function itemOf({ sku, name, imageUrl, listPrice, salePrice, perBuyerLimit }: ItemInput): Item {
+  return {
+    sku,
+    name,
+    imageUrl: imageUrl ?? undefined,
+    listPrice,
+    salePrice,
+    perBuyerLimit: perBuyerLimit ?? null,
+  };
+}
+
+export function checkActivity(activity: Omit<Activity, 'no'>): void {
+  const errors: FieldError[] = [];
+  if (activity.endsAt <= activity.startsAt) {
+    errors.push({ field: 'endsAt', message: 'must be after startsAt' });
+  }
+  activity.items.forEach(({ sku, salePrice, listPrice }, position) => {
+    const first = activity.items.findIndex((item) => item.sku === sku);
+    if (first < position) {
+      errors.push({ field: `items[${position}].sku`, message: `repeats items[${first}].sku` });
+    }
+    if (salePrice > listPrice) {
+      errors.push({ field: `items[${position}].salePrice`, message: 'must not exceed listPrice' });
+    }
+  });
+  if (errors.length > 0) throw invalidFields(errors);
+}
+
+/** Refuses an edit that would break what buyers were promised. */
+export function checkPublishedEdit(flag: StateFlag, edit: ActivityEdit, now: Date): void {
+  const before = flag.activity;
+  const after = { ...before, ...columnsOf(edit) };
+  const fault = windowFault(flag, after, now) ?? termsFault(before, after) ?? itemFault(flag, edit);
+  if (fault) throw invalidTransition(fault);
+}
+
+function windowFault(flag: StateFlag, after: Activity, now: Date): string | undefined {
+  const before = flag.activity;
+  const moved = (name: 'startsAt' | 'endsAt'): boolean => +after[name] !== +before[name];
+  if (moved('startsAt') && before.startsAt <= now) return 'startsAt is frozen once it has passed';
+  if (moved('endsAt') && flag.stateAt(+now) === 'ended') return 'A sale that has ended stays ended';
+  if (moved('endsAt') && after.endsAt <= now) return 'endsAt has passed; close the sale to end it';
+  return undefined;
+}
+
+function termsFault(before: Activity, after: Activity): string | undefined {
+  const frozen = (['currency', 'mode', 'shards'] as const).find((n) => after[n] !== before[n]);
+  if (frozen) return `${frozen} is frozen once published`;
+  return isLowered(before, after) ? 'perBuyerLimit may only rise once published' : undefined;
+}
+
+function itemFault({ activity, stock }: StateFlag, { items }: ActivityEdit): string | undefined {
+  if (!items) return undefined;
+  const hasSameSkus = items.every(({ sku }) => positionOf(activity, sku) >= 0);
+  if (!hasSameSkus || items.length !== activity.items.length) {
+    return 'SKUs are frozen once published: send every item, and no new ones';
+  }
+  for (const [index, item] of items.entries()) {
+    const position = positionOf(activity, item.sku);
+    const old = at(activity.items, position);
+    if (item.listPrice !== old.listPrice || item.salePrice !== old.salePrice) {
+      return `The prices of items[${index}] are frozen once published`;
+    }
+    if (isLowered(old, itemOf(item))) return `items[${index}].perBuyerLimit may only rise`;
+    if (item.total !== at(stock, position).total) {
+      return `Change items[${index}].total with PUT .../items/{sku}/stock`;
+    }
+  }
+  return undefined;
+}
+
+function isLowered(
+  before: { perBuyerLimit: number | null },
+  after: { perBuyerLimit: number | null },
+): boolean {
+  return (after.perBuyerLimit ?? Infinity) < (before.perBuyerLimit ?? Infinity);
+}

@@ -1,0 +1,40 @@
+// The public routes for activities, answered from memory.
+import { Controller, Get, Header, Param, Query } from '@nestjs/common';
+import { ApiTags } from '@nestjs/swagger';
+import { JSON_TYPE, Operation } from '../platform/index.js';
+import { ActivityQuery } from './activity.dto.js';
+import { ActivityIdParam } from './activity.examples.js';
+import { ActivityView } from './activity.view.js';
+import { Catalogue } from './catalogue.js';
+import { StateFlags } from './state-flags.js';
+
+export const CACHE_FOR_A_SECOND = 'public, max-age=0, s-maxage=1';
+
+@ApiTags('Buying')
+@Controller('v1/activities')
+export class ActivityController {
+  constructor(
+    private readonly flags: StateFlags,
+    private readonly catalogue: Catalogue,
+  ) {}
+
+  @Get()
+  @Header('content-type', JSON_TYPE)
+  @Header('cache-control', CACHE_FOR_A_SECOND)
+  @Operation('List sales by start time', {
+    description: 'A sale leaves this list a day after it is over, and can still be read by its id.',
+    lists: ActivityView,
+  })
+  listActivities(@Query() query: ActivityQuery): string {
+    return this.catalogue.list(query);
+  }
+
+  @Get(':id')
+  @Header('content-type', JSON_TYPE)
+  @Header('cache-control', CACHE_FOR_A_SECOND)
+  @ActivityIdParam()
+  @Operation('Read a sale', { returns: ActivityView, problems: ['not_found'] })
+  async readActivity(@Param('id') id: string): Promise<string> {
+    return this.catalogue.show(await this.flags.get(id));
+  }
+}

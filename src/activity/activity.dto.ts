@@ -1,0 +1,114 @@
+// What admins send to create, edit and find activities.
+import { OmitType, PartialType, PickType } from '@nestjs/swagger';
+import { Currency, ListQuery, Matching, Money, Nested, NestedList } from '../platform/index.js';
+import { OneOf, OpaqueId, OptionalText, Text, Time, Toggle } from '../platform/index.js';
+import { WebAddress, Whole } from '../platform/index.js';
+import { MAX_STOCK } from '../stock/index.js';
+import { ACTIVITY_STATES, MODES, type ActivityState, type Mode } from './activity.entity.js';
+
+/** Safe as it stands in URLs, Redis keys and file names. */
+export const ACTIVITY_ID = /^[A-Za-z0-9][\w-]{0,63}$/;
+
+/** Times the largest quantity, this is still an exact number in JSON. */
+const MAX_PRICE = 1_000_000_000_000;
+const MAX_ITEMS = 200;
+const MAX_SHARDS = 64;
+const MAX_PERIOD_SECONDS = 30 * 24 * 3600;
+
+const OPTIONAL = { optional: true };
+const OR_NULL = { optional: true, nullable: true };
+
+export class ItemInput {
+  @OpaqueId({ example: 'runner-42' })
+  sku!: string;
+
+  @Text(200, { example: 'Runner, size 42' })
+  name!: string;
+
+  @WebAddress({ ...OR_NULL, example: 'https://shop.example.com/runner.jpg' })
+  imageUrl?: string | null;
+
+  @Money(MAX_PRICE, { example: 12900 })
+  listPrice!: number;
+
+  @Money(MAX_PRICE, { example: 4900 })
+  salePrice!: number;
+
+  @Whole(0, MAX_STOCK, { example: 100 })
+  total!: number;
+
+  @Whole(1, MAX_STOCK, { ...OR_NULL, description: 'Units of this item for one buyer' })
+  perBuyerLimit?: number | null;
+}
+
+export class TuningInput {
+  @OneOf(MODES, { ...OPTIONAL, description: '`instant` at first' })
+  mode?: Mode;
+
+  @Whole(1, MAX_SHARDS, { ...OPTIONAL, description: 'Spreads stock over a cluster; 1 at first' })
+  shards?: number;
+
+  @Whole(1, MAX_PERIOD_SECONDS, { ...OR_NULL, description: 'Older claims are rejected' })
+  maxPendingSeconds?: number | null;
+}
+
+export class ActivityInput {
+  @Matching(ACTIVITY_ID, 'must be 1 to 64 letters, digits, "-" or "_", and not begin with those', {
+    ...OPTIONAL,
+    description: 'Generated when left out',
+  })
+  id?: string;
+
+  @Text(200)
+  name!: string;
+
+  @OptionalText(5000, { lines: true })
+  description?: string | null;
+
+  @Time({})
+  startsAt!: Date;
+
+  @Time({})
+  endsAt!: Date;
+
+  @Currency({})
+  currency!: string;
+
+  @Whole(1, MAX_STOCK, { ...OR_NULL, description: 'Over all items; 1 at first, null for none' })
+  perBuyerLimit?: number | null;
+
+  @Whole(1, MAX_PERIOD_SECONDS, { ...OPTIONAL, description: 'Life of a reservation; 600 at first' })
+  holdSeconds?: number;
+
+  @Whole(1, MAX_PERIOD_SECONDS, { ...OPTIONAL, description: 'From submitting; 1800 at first' })
+  paySeconds?: number;
+
+  @NestedList(ItemInput, MAX_ITEMS, {})
+  items!: ItemInput[];
+
+  @Nested(TuningInput, OPTIONAL)
+  tuning?: TuningInput;
+
+  @Toggle({ ...OPTIONAL, description: 'Kept out of the public list and of webhooks' })
+  rehearsal?: boolean;
+}
+
+export class ActivityEdit extends PartialType(OmitType(ActivityInput, ['id', 'rehearsal']), {
+  skipNullProperties: false,
+}) {}
+
+export class ActivityCopy extends PartialType(
+  PickType(ActivityInput, ['id', 'name', 'startsAt', 'endsAt']),
+  { skipNullProperties: false },
+) {}
+
+export class ActivityQuery extends ListQuery {
+  @OneOf(ACTIVITY_STATES, OPTIONAL)
+  state?: ActivityState;
+
+  @Time({ ...OPTIONAL, description: 'Only those that end after this time' })
+  from?: Date;
+
+  @Time({ ...OPTIONAL, description: 'Only those that start before this time' })
+  to?: Date;
+}

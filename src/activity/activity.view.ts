@@ -1,0 +1,93 @@
+// An activity as buyers and admins see it.
+import { ApiProperty } from '@nestjs/swagger';
+import currencies from 'currency-codes';
+import { OPTIONAL, Shown, ShownTime } from '../platform/index.js';
+import { availableOf } from '../stock/index.js';
+import { ACTIVITY_STATES, at, MODES, type ActivityState, type Mode } from './activity.entity.js';
+import { ITEM_STATES, itemStateOf, type ItemState, type StateFlag } from './state-flag.js';
+
+export class ItemView {
+  @Shown('runner-42') sku!: string;
+  @Shown('Runner, size 42') name!: string;
+  @Shown('https://shop.example.com/runner.jpg', OPTIONAL) imageUrl?: string;
+  @Shown(12900) listPrice!: number;
+  @Shown(4900) salePrice!: number;
+  @Shown(1, { nullable: true }) perBuyerLimit!: number | null;
+  @Shown(100) total!: number;
+  @Shown(37) available!: number;
+  @Shown('available', { enum: ITEM_STATES }) state!: ItemState;
+}
+
+export class ActivityView {
+  @Shown('summer-drop') id!: string;
+  @Shown('Summer drop') name!: string;
+  @Shown('Two sizes, one pair each.', OPTIONAL) description?: string;
+  @ShownTime() startsAt!: Date;
+  @ShownTime() endsAt!: Date;
+  @Shown('USD') currency!: string;
+  @Shown(2, { description: "The currency's decimals, by ISO 4217" }) currencyDigits!: number;
+  @Shown(1, { nullable: true }) perBuyerLimit!: number | null;
+  @Shown(600) holdSeconds!: number;
+  @Shown(1800) paySeconds!: number;
+  @Shown('open', { enum: ACTIVITY_STATES }) state!: ActivityState;
+  @ApiProperty({ type: [ItemView] }) items!: ItemView[];
+  @ShownTime({ description: 'Count down by this clock' }) serverTime!: Date;
+}
+
+class AdminItemView extends ItemView {
+  @Shown(43) held!: number;
+  @Shown(20) sold!: number;
+}
+
+class TuningView {
+  @Shown('instant', { enum: MODES }) mode!: Mode;
+  @Shown(1) shards!: number;
+  @Shown(30, { nullable: true }) maxPendingSeconds!: number | null;
+}
+
+export class AdminActivityView extends ActivityView {
+  @ApiProperty({ type: [AdminItemView] }) override items!: AdminItemView[];
+  @ApiProperty() tuning!: TuningView;
+  @Shown(false) rehearsal!: boolean;
+}
+
+export function digitsOf(currency: string): number {
+  return currencies.code(currency)?.digits ?? 0;
+}
+
+export function activityViewOf(flag: StateFlag, now: number): ActivityView {
+  const { activity } = flag;
+  return {
+    id: activity.id,
+    name: activity.name,
+    description: activity.description ?? undefined,
+    startsAt: activity.startsAt,
+    endsAt: activity.closedAt ?? activity.endsAt,
+    currency: activity.currency,
+    currencyDigits: digitsOf(activity.currency),
+    perBuyerLimit: activity.perBuyerLimit,
+    holdSeconds: activity.holdSeconds,
+    paySeconds: activity.paySeconds,
+    state: flag.stateAt(now),
+    items: activity.items.map((item, position) => {
+      const counters = at(flag.stock, position);
+      const { total } = counters;
+      return { ...item, total, available: availableOf(counters), state: itemStateOf(counters) };
+    }),
+    serverTime: new Date(now),
+  };
+}
+
+export function adminActivityViewOf(flag: StateFlag, now: number): AdminActivityView {
+  const { mode, shards, maxPendingSeconds, rehearsal } = flag.activity;
+  const view = activityViewOf(flag, now);
+  return {
+    ...view,
+    items: view.items.map((item, position) => {
+      const { held, sold } = at(flag.stock, position);
+      return { ...item, held, sold };
+    }),
+    tuning: { mode, shards, maxPendingSeconds },
+    rehearsal,
+  };
+}

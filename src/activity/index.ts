@@ -1,0 +1,17 @@
+export { Activities } from './activities.js';
+export { ActivityLock, type LockedActivity } from './activity-lock.js';
+export { ActivityTable } from './activity-table.js';
+export * from './activity.entity.js';
+export { ActivityIdParam, EXAMPLE_SKU } from './activity.examples.js';
+export { ActivityModule } from './activity.module.js';
+export {
+  ActivityView,
+  activityViewOf,
+  AdminActivityView,
+  adminActivityViewOf,
+  digitsOf,
+} from './activity.view.js';
+export { Catalogue } from './catalogue.js';
+export { itemStateOf, REFUSALS, StateFlag, type Commit } from './state-flag.js';
+export { StateFlags } from './state-flags.js';
+export { StateGuard } from './state.guard.js';
