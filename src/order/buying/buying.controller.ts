@@ -1,0 +1,102 @@
+// The buyer's way to an order: get a code, order with it, and read the result.
+import { Body, Controller, Get, Param, Post, Query, Res } from '@nestjs/common';
+import { ApiTags } from '@nestjs/swagger';
+import type { FastifyReply } from 'fastify';
+import { ActivityIdParam, StateFlags, StateGuard } from '../../activity/index.js';
+import { Clock, CurrentBuyer, ForBuyers, ListQuery, Metrics } from '../../platform/index.js';
+import { notFound, Operation, type Buyer, type List } from '../../platform/index.js';
+import { orderKeyOf } from '../order-id.js';
+import { OrderIdParam, OrderView } from '../order.view.js';
+import { CodeView, OrderInput, WaitQuery } from './buying.dto.js';
+import { OrderDesk } from './order-desk.js';
+import { OrderFinder } from './order-finder.js';
+import { PurchaseCodes } from './purchase-codes.js';
+
+const STATUSES = { accepted: 202, reserved: 201, replayed: 200 };
+const CLOSED = ['not_found', 'not_started', 'paused', 'ended', 'sold_out'] as const;
+
+@ApiTags('Buying')
+@ActivityIdParam()
+@Controller('v1/activities/:id')
+export class BuyingController {
+  constructor(
+    private readonly flags: StateFlags,
+    private readonly codes: PurchaseCodes,
+    private readonly desk: OrderDesk,
+    private readonly finder: OrderFinder,
+    private readonly clock: Clock,
+    private readonly metrics: Metrics,
+  ) {}
+
+  @Post('codes')
+  @ForBuyers(StateGuard)
+  @Operation('Get a purchase code', {
+    description: 'A code makes at most one order. Keep it, and send it again when in doubt.',
+    status: 201,
+    returns: CodeView,
+    problems: [...CLOSED],
+  })
+  async createCode(@Param('id') id: string, @CurrentBuyer() buyer: Buyer): Promise<CodeView> {
+    const { activity } = await this.flags.get(id);
+    const { code, orderId, expiresAt } = this.codes.issue(activity, buyer.id, this.clock.now());
+    return { code, orderId, expiresAt: new Date(expiresAt).toISOString() };
+  }
+
+  @Post('orders')
+  @ForBuyers()
+  @Operation('Order with a code', {
+    description: 'After a 503 or a lost reply, send the same request again.',
+    status: [
+      [202, 'Pending: read the order with `?wait` for the answer'],
+      [201, 'Reserved, in `direct` mode'],
+      [200, 'The order that this code already made'],
+    ],
+    returns: OrderView,
+    problems: [...CLOSED, 'invalid_code', 'insufficient_stock', 'limit_reached', 'code_reused'],
+  })
+  async placeOrder(
+    @Param('id') id: string,
+    @CurrentBuyer() buyer: Buyer,
+    @Body() input: OrderInput,
+    @Res() reply: FastifyReply,
+  ): Promise<void> {
+    const { outcome, order } = await this.desk.place(await this.flags.get(id), buyer.id, input);
+    this.metrics.outcomes.add(outcome);
+    reply.code(STATUSES[outcome]).send(order);
+  }
+
+  @Get('orders')
+  @ForBuyers()
+  @Operation("List the buyer's orders in this sale, pending ones too", {
+    lists: OrderView,
+    problems: ['not_found'],
+  })
+  async listOrdersInActivity(
+    @Param('id') id: string,
+    @CurrentBuyer() buyer: Buyer,
+    @Query() query: ListQuery,
+  ): Promise<List<OrderView>> {
+    return this.finder.list(await this.flags.get(id), buyer.id, query);
+  }
+
+  @Get('orders/:orderId')
+  @ForBuyers()
+  @OrderIdParam
+  @Operation("Read one of the buyer's orders", {
+    description: 'A 404 for an order that was pending means: send its code again.',
+    returns: OrderView,
+    problems: ['not_found'],
+  })
+  async readOrder(
+    @Param('id') id: string,
+    @Param('orderId') orderId: string,
+    @CurrentBuyer() buyer: Buyer,
+    @Query() { wait }: WaitQuery,
+  ): Promise<OrderView> {
+    const flag = await this.flags.get(id);
+    const key = orderKeyOf(orderId);
+    const order = key && (await this.finder.findDecided(flag, buyer.id, key.id, wait));
+    if (!order) throw notFound('order');
+    return order;
+  }
+}

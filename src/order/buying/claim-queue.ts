@@ -1,0 +1,97 @@
+// Carries claims through RabbitMQ to the ledger. A message is acknowledged only after its commit,
+// and recording one twice changes nothing.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Nack } from '@golevelup/nestjs-rabbitmq';
+import { Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
+import { StateFlags } from '../../activity/index.js';
+import { Batcher, Broker, Faults, isUnavailable, Jobs, Status } from '../../platform/index.js';
+import type { Queue } from '../../platform/index.js';
+import type { Claim } from '../../stock/index.js';
+import { Recorder } from '../ledger/recorder.js';
+import { CLAIMS_PER_MESSAGE, decodeClaims, encodeClaims } from './claim-message.js';
+
+const RETRY_MS = 250;
+/**
+ * While MySQL is down a message is held, which pauses consuming. It goes back to the queue after
+ * this long, well before RabbitMQ's consumer timeout of 30 minutes.
+ */
+const HOLD_MS = 10 * 60_000;
+const DEAD_LETTER = new Nack(false);
+const REQUEUE = new Nack(true);
+
+@Injectable()
+export class ClaimQueue implements OnModuleInit, OnApplicationShutdown {
+  readonly claims: Queue;
+  readonly deadLetters: Queue;
+
+  private readonly outgoing = new Batcher<number, Claim>({
+    run: (activityNo, claims) =>
+      this.broker.publish(this.claims, encodeClaims({ activityNo, claims })),
+    maxSize: CLAIMS_PER_MESSAGE,
+  });
+
+  constructor(
+    private readonly broker: Broker,
+    private readonly recorder: Recorder,
+    private readonly flags: StateFlags,
+    private readonly jobs: Jobs,
+    private readonly faults: Faults,
+    status: Status,
+  ) {
+    // The delivery limits are stated because the default is 20 from RabbitMQ 4 on, and none before.
+    // Each look at a dead letter counts as a delivery.
+    this.deadLetters = broker.queue('claims.dead', {
+      arguments: { 'x-queue-type': 'quorum', 'x-delivery-limit': 1_000_000 },
+    });
+    this.claims = broker.queue('claims', {
+      arguments: { 'x-queue-type': 'quorum', 'x-delivery-limit': 200 },
+      deadLetterExchange: '',
+      deadLetterRoutingKey: this.deadLetters.name,
+    });
+    status.register(() =>
+      broker.withChannel(async (channel) => {
+        const { messageCount, consumerCount } = await channel.checkQueue(this.claims.name);
+        const dead = await channel.checkQueue(this.deadLetters.name);
+        const deadLetters = dead.messageCount;
+        return { queueDepth: messageCount, queueConsumers: consumerCount, deadLetters };
+      }),
+    );
+  }
+
+  onModuleInit(): void {
+    if (this.jobs.isWorker) this.broker.consume(this.claims, (content) => this.receive(content));
+  }
+
+  onApplicationShutdown(): Promise<void> {
+    return this.outgoing.idle();
+  }
+
+  /** Resolves once the broker has confirmed the claim. */
+  send(activityNo: number, claim: Claim): Promise<void> {
+    return this.outgoing.add(activityNo, claim);
+  }
+
+  private async receive(content: Buffer): Promise<Nack | undefined> {
+    const giveUpAt = performance.now() + HOLD_MS;
+    do {
+      try {
+        await this.record(content);
+        return undefined;
+      } catch (error) {
+        this.faults.report(error);
+        if (!isUnavailable(error)) return DEAD_LETTER;
+      }
+      await sleep(RETRY_MS);
+    } while (!this.jobs.stopping && performance.now() < giveUpAt);
+    return REQUEUE;
+  }
+
+  private async record(content: Buffer): Promise<void> {
+    const message = decodeClaims(content);
+    const activity = message && (await this.flags.findByNo(message.activityNo))?.activity;
+    if (!activity || message.claims.some(({ item }) => item >= activity.items.length)) {
+      throw new Error('A message is not a list of claims for a known sale; see the dead letters');
+    }
+    await this.recorder.record(activity.no, message.claims);
+  }
+}

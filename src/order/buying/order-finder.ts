@@ -1,0 +1,115 @@
+// Finds a buyer's orders in one activity: recorded ones in the ledger, pending ones at the gate.
+// If a store that could have the order cannot say, the answer is 503, never "no such order".
+import { Injectable } from '@nestjs/common';
+import { LessThan } from 'typeorm';
+import type { StateFlag } from '../../activity/index.js';
+import { Batcher, Clock, cursorMatching, Database, pageOf } from '../../platform/index.js';
+import { unavailable, type List, type ListQuery } from '../../platform/index.js';
+import { Gate, type Claim, type GateFinding, type GateQuestion } from '../../stock/index.js';
+import { GateSync } from '../gate/gate-sync.js';
+import { findOrders } from '../ledger/order-table.js';
+import { ORDER_ID } from '../order-id.js';
+import { OrderRow, type Order } from '../order.entity.js';
+import { orderViewOf, pendingViewOf, type OrderView } from '../order.view.js';
+import { Waiters } from './waiters.js';
+
+interface Found {
+  view: OrderView;
+  /** Set while the order is pending. */
+  claim?: Claim;
+}
+
+const NOTHING: GateFinding = { claims: [], isDecided: false };
+const LOADING = unavailable('The sale is being loaded');
+
+@Injectable()
+export class OrderFinder {
+  private readonly recorded = new Batcher<number, string, Order | undefined>({
+    run: async (activityNo, ids) => {
+      const orders = await this.database.run((sql) => findOrders(sql, activityNo, ids));
+      const byId = new Map(orders.map((order) => [order.id, order]));
+      return ids.map((id) => byId.get(id));
+    },
+  });
+
+  constructor(
+    private readonly database: Database,
+    private readonly gate: Gate,
+    private readonly sync: GateSync,
+    private readonly waiters: Waiters,
+    private readonly clock: Clock,
+  ) {}
+
+  async find(flag: StateFlag, buyerId: string, orderId: string): Promise<Found | undefined> {
+    const { activity } = flag;
+    let order = await this.recorded.add(activity.no, orderId);
+    if (!order) {
+      const { claims, isDecided } = await this.askGate(flag, buyerId, { orderId });
+      const claim = claims.find((each) => each.buyerId === buyerId);
+      if (claim) return { view: pendingViewOf(claim, activity), claim };
+      // It was committed between the two looks.
+      if (isDecided) order = await this.recorded.add(activity.no, orderId);
+    }
+    return order?.buyerId === buyerId ? { view: orderViewOf(order, activity) } : undefined;
+  }
+
+  /** Like `find`, but a pending order is given some time to be decided. */
+  async findDecided(
+    flag: StateFlag,
+    buyerId: string,
+    orderId: string,
+    waitSeconds: number,
+  ): Promise<OrderView | undefined> {
+    if (waitSeconds === 0) return (await this.find(flag, buyerId, orderId))?.view;
+    // The watch begins before the look, or a commit between the two would be missed.
+    const watch = this.waiters.watch(flag, orderId, waitSeconds);
+    try {
+      for (;;) {
+        const found = await this.find(flag, buyerId, orderId);
+        if (!found?.claim || watch.isOver) return found?.view;
+        const order = await watch.next();
+        if (order) return orderViewOf(order, flag.activity);
+      }
+    } finally {
+      watch.end();
+    }
+  }
+
+  /** Newest first. */
+  async list(flag: StateFlag, buyerId: string, query: ListQuery): Promise<List<OrderView>> {
+    const { activity } = flag;
+    const before = cursorMatching(query, ORDER_ID);
+    // The gate is asked first: an order that leaves it meanwhile is in the ledger by then.
+    const { claims } = await this.askGate(flag, buyerId, { buyer: buyerId });
+    const orders = await this.database.run((sql) =>
+      sql
+        .createQueryBuilder(OrderRow, 'o')
+        .useIndex('by_buyer')
+        .where({ buyerId, activityNo: activity.no, ...(before && { id: LessThan(before) }) })
+        .orderBy('o.id', 'DESC')
+        .limit(query.limit + 1)
+        .getMany(),
+    );
+    const pending = claims.filter(
+      ({ orderId }) => (!before || orderId < before) && !orders.some(({ id }) => id === orderId),
+    );
+    const views = [
+      ...pending.map((claim) => pendingViewOf(claim, activity)),
+      ...orders.map((order) => orderViewOf(order, activity)),
+    ].sort((a, b) => (a.id < b.id ? 1 : -1));
+    return pageOf(
+      views,
+      query,
+      ({ id }) => id,
+      (view) => view,
+    );
+  }
+
+  private async askGate(flag: StateFlag, buyerId: string, ask: GateQuestion): Promise<GateFinding> {
+    if (!flag.hasGate || this.clock.now() < +flag.activity.startsAt) return NOTHING;
+    const finding = await this.gate.lookUp(flag.activity, buyerId, ask);
+    if (finding) return finding;
+    this.sync.refresh(flag);
+    throw LOADING;
+  }
+}

@@ -1,0 +1,15 @@
+import { Nested, OptionalText, Time } from '../../platform/index.js';
+import { Address } from '../address.js';
+
+export class SubmitInput {
+  @Nested(Address, { optional: true, nullable: true })
+  address?: Address | null;
+
+  @OptionalText(64, { example: 'alipay', description: "The shop's own name for it" })
+  paymentMethod?: string | null;
+}
+
+export class ExtendInput {
+  @Time({ example: '2040-06-18T12:00:00+08:00', description: 'Not before the present deadline' })
+  expiresAt!: Date;
+}

@@ -1,0 +1,87 @@
+// Sync, the only way from ledger to gate. Warm-up, returned stock, restock and recovery from a
+// flushed or rolled-back Redis are all this one operation.
+import { Injectable } from '@nestjs/common';
+import { ActivityTable, type Commit, type StateFlag } from '../../activity/index.js';
+import { Batcher, Database, Jobs } from '../../platform/index.js';
+import { Gate } from '../../stock/index.js';
+import { findChanges } from '../ledger/order-table.js';
+import type { Order } from '../order.entity.js';
+import { snapshotOf } from './gate-snapshot.js';
+
+export interface OrderCommit extends Commit {
+  orders: readonly Order[];
+}
+
+/** Few enough orders for one script to take only milliseconds. */
+const PAGE_SIZE = 2000;
+
+@Injectable()
+export class GateSync {
+  // One at a time for each activity, so that commits reach the gate in order.
+  private readonly commits = new Batcher<number, OrderCommit>({
+    run: (_, commits) => this.apply(commits),
+    maxWaiting: 200,
+  });
+
+  constructor(
+    private readonly gate: Gate,
+    private readonly database: Database,
+    private readonly activities: ActivityTable,
+    private readonly jobs: Jobs,
+  ) {}
+
+  async follow(commit: OrderCommit): Promise<void> {
+    if (commit.flag.hasGate) await this.commits.add(commit.flag.activity.no, commit);
+  }
+
+  /** Checks the gate against a flag, tops up its lists, and loads it if it is missing. */
+  refresh(flag: StateFlag): void {
+    this.jobs.run(`sync ${flag.activity.no}`, () =>
+      this.follow({ flag, previousSeq: flag.seq, orders: [] }),
+    );
+  }
+
+  /** Commits bring their own rows, so the ledger is read only for a gate that missed something. */
+  private async apply(commits: OrderCommit[]): Promise<void> {
+    const run = unbrokenRunOf(commits);
+    if (!run) return;
+    const { flag, previousSeq, orders } = run;
+    if (orders.length <= PAGE_SIZE) {
+      const seqs = await this.gate.sync(flag.activity, snapshotOf(flag, orders, previousSeq));
+      // Another worker's later commit may have got there first. Only a refresh looks into that.
+      const isRefresh = previousSeq === flag.seq;
+      if (seqs.every((seq) => seq === flag.seq || (seq > flag.seq && !isRefresh))) return;
+    }
+    await this.catchUp(flag);
+  }
+
+  private async catchUp({ activity }: StateFlag): Promise<void> {
+    // The gate is read before the ledger, so it cannot rightly be ahead of the snapshot.
+    let seqs = (await this.gate.inspect(activity)).map(({ seq }) => seq);
+    while (!this.jobs.stopping) {
+      const from = Math.min(...seqs);
+      const { flag, orders, to } = await this.database.snapshot(async (sql) => ({
+        flag: await this.activities.getIn(sql, activity.no),
+        ...(await findChanges(sql, activity.no, from, PAGE_SIZE)),
+      }));
+      // A gate from the future belongs to a ledger that has since been restored from a backup.
+      if (!flag.hasGate || Math.max(...seqs) > flag.seq) return this.gate.drop(activity);
+      const snapshot = snapshotOf(flag, orders, from, to);
+      seqs = await this.gate.sync(activity, snapshot);
+      if (snapshot.isLast && Math.min(...seqs) >= snapshot.to) return;
+    }
+  }
+}
+
+/** The newest commit, joined with those that lead up to it without a gap. */
+function unbrokenRunOf(commits: OrderCommit[]): OrderCommit | undefined {
+  const [newest, ...older] = commits.toSorted((a, b) => b.flag.seq - a.flag.seq);
+  if (!newest) return undefined;
+  let { previousSeq, orders } = newest;
+  for (const commit of older) {
+    if (commit.flag.seq !== previousSeq) continue;
+    previousSeq = commit.previousSeq;
+    orders = [...commit.orders, ...orders];
+  }
+  return { flag: newest.flag, previousSeq, orders };
+}

@@ -1,0 +1,190 @@
+// The orders of one transaction. All changes to orders go through `add` and `move`, which keep
+// the stock counters, the buyers' holdings and the events in step with them.
+import { at, positionOf, type Activity, type LockedActivity } from '../../activity/index.js';
+import { invalidTransition, type DomainEvent } from '../../platform/index.js';
+import { availableOf, type Attempt, type Counters } from '../../stock/index.js';
+import { canMove, counterOf, countsAgainstLimits, isHold } from '../order-status.js';
+import type { OrderReason, RecordedStatus } from '../order-status.js';
+import type { Order } from '../order.entity.js';
+import { orderViewOf } from '../order.view.js';
+import { findHoldings, findOrders, insertOrders, updateOrders } from './order-table.js';
+import type { Holding } from './order-table.js';
+
+export type StockRefusal = 'sold_out' | 'insufficient_stock';
+
+export class LedgerPage {
+  /** The newest version of each order that this transaction wrote. */
+  readonly written = new Map<string, Order>();
+  /** Every version that it wrote, in order. */
+  readonly versions: Order[] = [];
+  readonly hasLimits: boolean;
+  private readonly read = new Map<string, Order>();
+  private readonly added = new Set<string>();
+  /** All the orders of each buyer whose holdings were loaded. */
+  private readonly holdings = new Map<string, Holding[]>();
+  private readonly holdEnd: Date;
+
+  constructor(readonly locked: LockedActivity) {
+    const { perBuyerLimit, items, holdSeconds } = locked.activity;
+    this.hasLimits = perBuyerLimit !== null || items.some((item) => item.perBuyerLimit !== null);
+    this.holdEnd = this.inSeconds(holdSeconds);
+  }
+
+  get activity(): Activity {
+    return this.locked.activity;
+  }
+
+  get now(): Date {
+    return this.locked.now;
+  }
+
+  inSeconds(seconds: number): Date {
+    return new Date(this.now.getTime() + seconds * 1000);
+  }
+
+  countersOf(item: number): Counters {
+    return at(this.locked.stock, item);
+  }
+
+  async loadOrders(ids: string[]): Promise<void> {
+    const orders = await findOrders(this.locked.sql, this.activity.no, ids);
+    for (const order of orders) this.read.set(order.id, order);
+  }
+
+  /** An order that was loaded or written here, as it now stands. */
+  order(id: string): Order | undefined {
+    return this.written.get(id) ?? this.read.get(id);
+  }
+
+  /** Must come before `isWithinLimits`. Returns the buyers' orders, if limits make them matter. */
+  async loadHoldings(buyerIds: string[]): Promise<Holding[]> {
+    if (!this.hasLimits) return [];
+    const fresh = buyerIds.filter((buyerId) => !this.holdings.has(buyerId));
+    const rows = await findHoldings(this.locked.sql, this.activity.no, 'buyerId', fresh);
+    for (const buyerId of fresh) this.holdings.set(buyerId, []);
+    for (const row of rows) this.holdings.get(row.buyerId)?.push(row);
+    for (const order of this.written.values()) this.noteHolding(order);
+    return rows;
+  }
+
+  countedOrdersOf(buyerId: string): Holding[] {
+    const orders = this.holdings.get(buyerId);
+    if (!orders) throw new Error("A buyer's holdings were not loaded");
+    return orders.filter(({ status }) => countsAgainstLimits(status));
+  }
+
+  isWithinLimits(buyerId: string, item: number, quantity: number): boolean {
+    if (!this.hasLimits) return true;
+    const { sku, perBuyerLimit: itemLimit } = at(this.activity.items, item);
+    let inAll = quantity;
+    let ofItem = quantity;
+    for (const order of this.countedOrdersOf(buyerId)) {
+      inAll += order.quantity;
+      if (order.sku === sku) ofItem += order.quantity;
+    }
+    return inAll <= (this.activity.perBuyerLimit ?? Infinity) && ofItem <= (itemLimit ?? Infinity);
+  }
+
+  /** Why a buyer cannot have these units now, if they cannot. */
+  refusalOf(
+    buyer: string,
+    item: number,
+    units: number,
+  ): StockRefusal | 'limit_reached' | undefined {
+    return (
+      stockRefusalOf(this.countersOf(item), units) ??
+      (this.isWithinLimits(buyer, item, units) ? undefined : 'limit_reached')
+    );
+  }
+
+  add(attempt: Attempt, createdAt: Date, status: RecordedStatus, reason?: OrderReason): Order {
+    const { sku, salePrice } = at(this.activity.items, attempt.item);
+    this.added.add(attempt.orderId);
+    return this.write(undefined, {
+      activityNo: this.activity.no,
+      id: attempt.orderId,
+      buyerId: attempt.buyerId,
+      sku,
+      quantity: attempt.quantity,
+      unitPrice: salePrice,
+      status,
+      reason: reason ?? null,
+      restocked: false,
+      address: null,
+      paymentMethod: null,
+      paymentId: null,
+      expiresAt: status === 'reserved' ? this.holdEnd : null,
+      paidAt: null,
+      createdAt,
+      updatedAt: this.now,
+      version: 1,
+      seq: this.locked.seq,
+    });
+  }
+
+  move(order: Order, status: RecordedStatus, changes: Partial<Order> = {}): Order {
+    if (!canMove(order.status, status)) {
+      throw invalidTransition(`The order is ${order.status}, and cannot become ${status}`);
+    }
+    const deadline = status === 'reserved' ? { expiresAt: this.holdEnd } : {};
+    return this.amend(order, { ...deadline, ...changes, status });
+  }
+
+  /** A new version with the same status. */
+  amend(order: Order, changes: Partial<Order>): Order {
+    const { now, seq } = this.locked;
+    return this.write(order, {
+      ...order,
+      ...changes,
+      updatedAt: now,
+      version: order.version + 1,
+      seq,
+    });
+  }
+
+  /** The deadline ends a hold, whether or not the expire job has come by yet. */
+  expireIfDue(order: Order): Order {
+    const isDue = isHold(order.status) && order.expiresAt !== null && order.expiresAt <= this.now;
+    return isDue ? this.move(order, 'expired') : order;
+  }
+
+  async save(): Promise<void> {
+    if (this.written.size === 0) return;
+    const { sql, events } = this.locked;
+    const orders = [...this.written.values()];
+    const isNew = ({ id }: Order): boolean => this.added.has(id);
+    await insertOrders(sql, orders.filter(isNew));
+    await updateOrders(sql, this.added.size < orders.length ? orders.filter((o) => !isNew(o)) : []);
+    events.unshift(() => this.versions.map((order) => this.eventOf(order)));
+    this.locked.hasChanges = true;
+  }
+
+  private write(before: Order | undefined, order: Order): Order {
+    const counters = this.countersOf(positionOf(this.activity, order.sku));
+    const from = before && counterOf(before);
+    const to = counterOf(order);
+    if (from) counters[from] -= order.quantity;
+    if (to) counters[to] += order.quantity;
+    this.written.set(order.id, order);
+    this.versions.push(order);
+    this.noteHolding(order);
+    return order;
+  }
+
+  private noteHolding(order: Order): void {
+    const orders = this.holdings.get(order.buyerId);
+    if (!orders) return;
+    const known = orders.findIndex(({ id }) => id === order.id);
+    orders[known < 0 ? orders.length : known] = order;
+  }
+
+  private eventOf(order: Order): DomainEvent {
+    return { type: `order.${order.status}`, data: orderViewOf(order, this.activity) };
+  }
+}
+
+export function stockRefusalOf(counters: Counters, quantity: number): StockRefusal | undefined {
+  const available = availableOf(counters);
+  if (quantity <= available) return undefined;
+  return available === 0 ? 'sold_out' : 'insufficient_stock';
+}

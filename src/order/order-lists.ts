@@ -1,0 +1,90 @@
+// Recorded orders over all activities: the newest activity first, and in it the newest order.
+import { Injectable } from '@nestjs/common';
+import { In, MoreThanOrEqual } from 'typeorm';
+import { ActivityTable, StateFlags } from '../activity/index.js';
+import { cursorMatching, Database, ListQuery, notFound, OneOf } from '../platform/index.js';
+import { OpaqueId, pageOf, Text, Time, type List } from '../platform/index.js';
+import { findOrders } from './ledger/order-table.js';
+import { ORDER_ID, orderKeyOf } from './order-id.js';
+import { RECORDED_STATUSES, type RecordedStatus } from './order-status.js';
+import { OrderRow, type Order } from './order.entity.js';
+import { orderViewOf, type OrderView } from './order.view.js';
+
+const OPTIONAL = { optional: true };
+
+export class OrderQuery extends ListQuery {
+  @Text(64, { ...OPTIONAL, example: 'summer-drop' })
+  activityId?: string;
+
+  @OpaqueId(OPTIONAL)
+  buyerId?: string;
+
+  @OneOf(RECORDED_STATUSES, OPTIONAL)
+  status?: RecordedStatus;
+
+  @Time(OPTIONAL)
+  updatedSince?: Date;
+}
+
+@Injectable()
+export class OrderLists {
+  constructor(
+    private readonly database: Database,
+    private readonly activities: ActivityTable,
+    private readonly flags: StateFlags,
+  ) {}
+
+  async get(orderId: string): Promise<OrderView> {
+    const key = orderKeyOf(orderId);
+    const orders = key && (await this.database.run((s) => findOrders(s, key.activityNo, [key.id])));
+    const [view] = await this.viewsOf(orders ?? []);
+    if (!view) throw notFound('order');
+    return view;
+  }
+
+  async list(query: OrderQuery): Promise<List<OrderView>> {
+    const { buyerId, status, updatedSince } = query;
+    const before = orderKeyOf(cursorMatching(query, ORDER_ID) ?? '');
+    const activityNos = await this.activitiesOf(query);
+    const orders = await this.database.run((sql) => {
+      const select = sql.createQueryBuilder(OrderRow, 'o').where({
+        ...(activityNos && { activityNo: In(activityNos) }),
+        ...(buyerId && { buyerId }),
+        ...(status && { status }),
+        ...(updatedSince && { updatedAt: MoreThanOrEqual(updatedSince) }),
+      });
+      if (buyerId) select.useIndex('by_buyer');
+      if (before) {
+        select.andWhere(
+          '(o.activityNo < :activityNo OR (o.activityNo = :activityNo AND o.id < :id))',
+          before,
+        );
+      }
+      return select
+        .orderBy({ 'o.activityNo': 'DESC', 'o.id': 'DESC' })
+        .limit(query.limit + 1)
+        .getMany();
+    });
+    return pageOf(
+      await this.viewsOf(orders),
+      query,
+      ({ id }) => id,
+      (view) => view,
+    );
+  }
+
+  /** A rehearsal's orders show only to those who name the rehearsal or one of its buyers. */
+  private async activitiesOf(query: OrderQuery): Promise<number[] | undefined> {
+    if (query.activityId) return [await this.activities.numberOf(query.activityId)];
+    if (query.buyerId) return undefined;
+    return this.activities.numbersChangedSince(query.updatedSince ?? new Date(0));
+  }
+
+  private async viewsOf(orders: Order[]): Promise<OrderView[]> {
+    const activities = await this.flags.activitiesByNo(orders.map((order) => order.activityNo));
+    return orders.flatMap((order) => {
+      const activity = activities.get(order.activityNo);
+      return activity ? [orderViewOf(order, activity)] : [];
+    });
+  }
+}

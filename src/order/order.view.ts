@@ -1,0 +1,90 @@
+// An order as clients and webhooks see it.
+import { ApiParam, ApiProperty } from '@nestjs/swagger';
+import { at, positionOf, type Activity } from '../activity/index.js';
+import { OPTIONAL, Shown, ShownTime } from '../platform/index.js';
+import type { Claim } from '../stock/index.js';
+import { Address } from './address.js';
+import { isHold, ORDER_REASONS, RECORDED_STATUSES } from './order-status.js';
+import type { OrderReason, RecordedStatus } from './order-status.js';
+import type { Order } from './order.entity.js';
+
+export const EXAMPLE_ORDER_ID = '01bc6a3e-8f00-7a41-9d3c-5b7e21000001';
+
+export const OrderIdParam = ApiParam({
+  name: 'orderId',
+  type: String,
+  example: EXAMPLE_ORDER_ID,
+  description: 'Put in the `id` of one of your orders',
+});
+
+export class OrderView {
+  @Shown(EXAMPLE_ORDER_ID) id!: string;
+  @Shown('summer-drop') activityId!: string;
+  @Shown('buyer-1') buyerId!: string;
+  @Shown('runner-42') sku!: string;
+  @Shown('Runner, size 42') itemName!: string;
+  @Shown(1) quantity!: number;
+  @Shown(4900) unitPrice!: number;
+  @Shown(4900) amount!: number;
+  @Shown('USD') currency!: string;
+  @Shown('reserved', { enum: ['pending', ...RECORDED_STATUSES] })
+  status!: RecordedStatus | 'pending';
+  @Shown('sold_out', { ...OPTIONAL, enum: ORDER_REASONS }) reason?: OrderReason;
+  @ApiProperty({ ...OPTIONAL, type: Address }) address?: Address;
+  @Shown('alipay', OPTIONAL) paymentMethod?: string;
+  @Shown('pay-1', OPTIONAL) paymentId?: string;
+  @ShownTime({ ...OPTIONAL, description: 'When the hold ends, or ended' }) expiresAt?: string;
+  @ShownTime(OPTIONAL) paidAt?: string;
+  @ShownTime() createdAt!: string;
+  @ShownTime() updatedAt!: string;
+  @Shown(1, { description: 'Rises with each change; 0 while pending' }) version!: number;
+}
+
+export function orderViewOf(order: Order, activity: Activity): OrderView {
+  const hasDeadline = isHold(order.status) || order.status === 'expired';
+  return {
+    id: order.id,
+    activityId: activity.id,
+    buyerId: order.buyerId,
+    sku: order.sku,
+    itemName: at(activity.items, positionOf(activity, order.sku)).name,
+    quantity: order.quantity,
+    unitPrice: order.unitPrice,
+    amount: amountOf(order),
+    currency: activity.currency,
+    status: order.status,
+    reason: order.reason ?? undefined,
+    address: order.address ?? undefined,
+    paymentMethod: order.paymentMethod ?? undefined,
+    paymentId: order.paymentId ?? undefined,
+    expiresAt: hasDeadline ? order.expiresAt?.toISOString() : undefined,
+    paidAt: order.paidAt?.toISOString(),
+    createdAt: order.createdAt.toISOString(),
+    updatedAt: order.updatedAt.toISOString(),
+    version: order.version,
+  };
+}
+
+export function pendingViewOf(claim: Claim, activity: Activity): OrderView {
+  const { sku, name, salePrice } = at(activity.items, claim.item);
+  const acceptedAt = new Date(claim.acceptedAt).toISOString();
+  return {
+    id: claim.orderId,
+    activityId: activity.id,
+    buyerId: claim.buyerId,
+    sku,
+    itemName: name,
+    quantity: claim.quantity,
+    unitPrice: salePrice,
+    amount: amountOf({ unitPrice: salePrice, quantity: claim.quantity }),
+    currency: activity.currency,
+    status: 'pending',
+    createdAt: acceptedAt,
+    updatedAt: acceptedAt,
+    version: 0,
+  };
+}
+
+export function amountOf({ unitPrice, quantity }: { unitPrice: number; quantity: number }): number {
+  return unitPrice * quantity;
+}
