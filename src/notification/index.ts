@@ -1,0 +1,2 @@
+export { NotificationModule } from './notification.module.js';
+export { DeliveryRow, EndpointRow } from './webhook/webhook.entity.js';

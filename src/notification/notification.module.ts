@@ -1,0 +1,17 @@
+import { Module } from '@nestjs/common';
+import { ActivityModule } from '../activity/index.js';
+import { StreamController } from './stream/stream.controller.js';
+import { Streams } from './stream/streams.js';
+import { Courier } from './webhook/courier.js';
+import { DeliveryLog } from './webhook/delivery-log.js';
+import { Dispatcher } from './webhook/dispatcher.js';
+import { Endpoints } from './webhook/endpoints.js';
+import { Sender } from './webhook/sender.js';
+import { WebhookController } from './webhook/webhook.controller.js';
+
+@Module({
+  imports: [ActivityModule],
+  controllers: [StreamController, WebhookController],
+  providers: [Streams, Endpoints, Dispatcher, Sender, Courier, DeliveryLog],
+})
+export class NotificationModule {}

@@ -1,0 +1,117 @@
+// Server-sent state and stock. Each event is the whole picture, so none needs to be replayed.
+import type { ServerResponse } from 'node:http';
+import { setImmediate as yieldToOthers } from 'node:timers/promises';
+import { Injectable, type OnModuleDestroy } from '@nestjs/common';
+import { Interval } from '@nestjs/schedule';
+import { activityViewOf, StateFlags, type StateFlag } from '../../activity/index.js';
+import { Clock, Jobs, unavailable } from '../../platform/index.js';
+
+const MAX_READERS = 12_000;
+/** A reader with this much unsent is dropped. Its browser reconnects and starts afresh. */
+const MAX_UNSENT_BYTES = 64 * 1024;
+/** An event at least this often keeps proxies from closing the stream. */
+const KEEP_ALIVE_MS = 15_000;
+const WRITES_AT_A_TIME = 250;
+/** Writing to a crowd takes at most about a quarter of the process's time. */
+const REST_FACTOR = 3;
+const FULL = unavailable('Too many streams are open; read the activity instead');
+
+interface Audience {
+  flag: StateFlag;
+  readers: Set<ServerResponse>;
+  /** What was last sent, and when. */
+  version: string;
+  sentAt: number;
+  restUntil: number;
+}
+
+@Injectable()
+export class Streams implements OnModuleDestroy {
+  private readonly audiences = new Map<number, Audience>();
+  private readerCount = 0;
+
+  constructor(
+    private readonly flags: StateFlags,
+    private readonly clock: Clock,
+    private readonly jobs: Jobs,
+  ) {}
+
+  /** `begin` sends the headers, once it is certain that the reader is taken. */
+  add(flag: StateFlag, begin: () => ServerResponse): void {
+    if (this.readerCount >= MAX_READERS || this.jobs.stopping) throw FULL;
+    const reader = begin();
+    // It left while the flag was read, and will not say so again.
+    if (reader.destroyed) return;
+    const { no } = flag.activity;
+    const audience = this.audiences.get(no) ?? {
+      flag,
+      readers: new Set(),
+      version: this.versionOf(flag),
+      sentAt: performance.now(),
+      restUntil: 0,
+    };
+    this.audiences.set(no, audience);
+    audience.readers.add(reader);
+    this.readerCount++;
+    reader.once('close', () => {
+      this.readerCount--;
+      audience.readers.delete(reader);
+      if (audience.readers.size === 0) this.audiences.delete(no);
+    });
+    reader.write(this.eventOf(flag));
+  }
+
+  @Interval(250)
+  sendChanges(): void {
+    const now = performance.now();
+    for (const [no, audience] of this.audiences) {
+      audience.flag = this.flags.latest(audience.flag);
+      const isNews = this.versionOf(audience.flag) !== audience.version;
+      const isDue = isNews || now > audience.sentAt + KEEP_ALIVE_MS;
+      if (isDue && now >= audience.restUntil) {
+        this.jobs.run(`stream ${no}`, () => this.send(audience));
+      }
+    }
+  }
+
+  onModuleDestroy(): void {
+    for (const { readers } of this.audiences.values()) for (const each of readers) each.destroy();
+  }
+
+  private async send(audience: Audience): Promise<void> {
+    const event = this.eventOf(audience.flag);
+    const readers = [...audience.readers];
+    audience.version = this.versionOf(audience.flag);
+    audience.sentAt = performance.now();
+    let busyMs = 0;
+    for (let start = 0; start < readers.length; start += WRITES_AT_A_TIME) {
+      const startedAt = performance.now();
+      for (const reader of readers.slice(start, start + WRITES_AT_A_TIME)) {
+        if (reader.writableLength > MAX_UNSENT_BYTES) reader.destroy();
+        else reader.write(event);
+      }
+      // Node holds the writes back until the next tick.
+      await new Promise((resolve) => process.nextTick(resolve));
+      busyMs += performance.now() - startedAt;
+      await yieldToOthers();
+    }
+    audience.restUntil = audience.sentAt + busyMs * (1 + REST_FACTOR);
+  }
+
+  private versionOf(flag: StateFlag): string {
+    return `${flag.seq} ${flag.stateAt(this.clock.now())}`;
+  }
+
+  private eventOf(flag: StateFlag): Buffer {
+    const view = activityViewOf(flag, this.clock.now());
+    const { id, state, startsAt, endsAt, serverTime } = view;
+    const items = view.items.map(({ sku, total, available, state }) => ({
+      sku,
+      total,
+      available,
+      state,
+    }));
+    const data = JSON.stringify({ id, state, startsAt, endsAt, items, serverTime });
+    return Buffer.from(`data: ${data}\n\n`);
+  }
+}
