@@ -1,0 +1,260 @@
+// An activity's life, as an admin leads it.
+import { demand, Instance, inSeconds, item, outcomeOf, saleInput } from './support/index.js';
+import { SECRETS, times, tokenOf, useDeployment } from './support/index.js';
+
+const deployment = useDeployment();
+let app: Instance;
+
+beforeAll(async () => {
+  app = await deployment.start();
+});
+
+const createDraft = async (terms = {}) =>
+  demand(await app.admin('POST /activities', saleInput(terms)));
+
+test('a draft has safe defaults, is hidden from buyers, and can be edited and deleted', async () => {
+  const { id, ...draft } = await createDraft({ id: undefined });
+  expect(draft).toMatchObject({
+    state: 'draft',
+    perBuyerLimit: 1,
+    holdSeconds: 600,
+    paySeconds: 1800,
+    tuning: { mode: 'instant', shards: 1, maxPendingSeconds: null },
+    items: [{ sku: 'a', total: 10, available: 10, held: 0, sold: 0, perBuyerLimit: null }],
+  });
+  expect(outcomeOf(await app.send(`GET /v1/activities/${id}`))).toBe('not_found');
+  expect(outcomeOf(await app.buyer('ann', id).buy())).toBe('not_found');
+
+  const edit = { perBuyerLimit: null, tuning: { shards: 2 }, items: [item('x', 1), item('y', 2)] };
+  await app.admin(`PATCH /activities/${id}`, edit);
+  expect((await app.admin(`GET /activities/${id}`)).body).toMatchObject({
+    ...edit,
+    name: 'A sale',
+  });
+
+  expect((await app.admin(`DELETE /activities/${id}`)).status).toBe(204);
+  expect(outcomeOf(await app.admin(`GET /activities/${id}`))).toBe('not_found');
+});
+
+test('an id is taken once, also by requests that race', async () => {
+  const input = saleInput();
+  const replies = await Promise.all(times(5, () => app.admin('POST /activities', input)));
+  expect(replies.map(({ status }) => status).sort()).toEqual([201, 409, 409, 409, 409]);
+});
+
+test('states move one way, and repeating a step is harmless', async () => {
+  const { id } = await createDraft();
+  const steps = [
+    ['pause', 'invalid_transition'],
+    ['close', 'invalid_transition'],
+    ['publish', 'open'],
+    ['publish', 'open'],
+    ['resume', 'open'],
+    ['pause', 'paused'],
+    ['pause', 'paused'],
+    ['resume', 'open'],
+    ['close', 'ended'],
+    ['close', 'ended'],
+    ['resume', 'invalid_transition'],
+    ['publish', 'ended'],
+  ];
+  for (const [action, expected] of steps) {
+    const { body } = await app.admin(`POST /activities/${id}/${action}`);
+    expect([action, body.code ?? body.state]).toEqual([action, expected]);
+  }
+  expect(outcomeOf(await app.admin(`DELETE /activities/${id}`))).toBe('invalid_transition');
+  const reopening = await app.admin(`PATCH /activities/${id}`, { endsAt: inSeconds(9000) });
+  expect(outcomeOf(reopening)).toBe('invalid_transition');
+});
+
+test.each([
+  ['currency', { currency: 'EUR' }],
+  ['mode', { tuning: { mode: 'direct' } }],
+  ['shards', { tuning: { shards: 2 } }],
+  ['perBuyerLimit', { perBuyerLimit: 1 }],
+  ['startsAt', { startsAt: inSeconds(600) }],
+  ['SKUs', { items: [item('b', 10)] }],
+  ['prices', { items: [item('a', 10, { salePrice: 1 })] }],
+  ['perBuyerLimit', { items: [item('a', 10, { perBuyerLimit: 1 })] }],
+  ['total', { items: [item('a', 11)] }],
+])('publishing freezes %s', async (what, edit) => {
+  const id = await app.openSale({ perBuyerLimit: 2 });
+  const { body } = await app.admin(`PATCH /activities/${id}`, edit);
+  expect(body).toMatchObject({ code: 'invalid_transition', detail: expect.stringContaining(what) });
+});
+
+test('a published sale can be renamed, and its items keep their stock in any order', async () => {
+  const id = await app.openSale({ items: [item('a', 1), item('b', 5)] });
+  await app.buyer('ann', id).win('a');
+
+  const items = [item('b', 5, { name: 'Better' }), item('a', 1)];
+  await app.admin(`PATCH /activities/${id}`, { name: 'Renamed', items });
+
+  expect(await app.sale(id)).toMatchObject({
+    name: 'Renamed',
+    items: [
+      { sku: 'a', available: 0, state: 'all_held' },
+      { sku: 'b', name: 'Better', available: 5, state: 'available' },
+    ],
+  });
+});
+
+test('buyers see neither tuning nor counters, and a CDN may cache what they see', async () => {
+  const id = await app.openSale();
+  const { body, headers } = await app.send(`GET /v1/activities/${id}`);
+  expect(headers['cache-control']).toContain('s-maxage=1');
+  expect(body).not.toHaveProperty('tuning');
+  expect(body.items[0]).not.toHaveProperty('held');
+  expect(Math.abs(Date.parse(body.serverTime) - Date.now())).toBeLessThan(30_000);
+});
+
+test('a copy is a fresh draft that lasts as long as the original', async () => {
+  const id = await app.openSale({
+    startsAt: '2020-01-01T00:00:00Z',
+    endsAt: '2040-01-01T00:00:00Z',
+  });
+  await app.buyer('ann', id).win();
+  await app.admin(`POST /activities/${id}/close`);
+
+  const copy = await app.admin(`POST /activities/${id}/copy`, { startsAt: '2020-01-02T00:00:00Z' });
+
+  expect(copy).toMatchObject({
+    status: 201,
+    body: {
+      state: 'draft',
+      endsAt: '2040-01-02T00:00:00.000Z',
+      items: [{ available: 10, held: 0 }],
+    },
+  });
+});
+
+test('lists filter by state and time, and page without gaps', async () => {
+  const ids = [];
+  for (const day of [3, 1, 2, 4]) {
+    const at = (hour: string) => `2035-01-0${day}T${hour}:00:00Z`;
+    ids[day] = await app.openSale({ startsAt: at('10'), endsAt: at('12') });
+  }
+  const range = 'state=upcoming&from=2035-01-01T19:00:00+08:00&to=2035-01-04T10:00:00Z';
+
+  const first = (await app.send(`GET /v1/activities?${range}&limit=2`)).body;
+  const second = (await app.send(`GET /v1/activities?${range}&cursor=${first.nextCursor}`)).body;
+
+  expect([...first.data, ...second.data].map(({ id }) => id)).toEqual([ids[1], ids[2], ids[3]]);
+  expect(second.nextCursor).toBeNull();
+  const forAdmins = await app.listAll(`/activities?${range}`, 1);
+  expect(forAdmins.map(({ id }) => id)).toEqual([ids[2], ids[1], ids[3]]);
+});
+
+test('orders are listed by activity, buyer, status and time of change', async () => {
+  const sales = [await app.openSale(), await app.openSale()];
+  const orders = [];
+  for (const sale of sales) {
+    for (const id of ['lia', 'lee', 'lou']) orders.unshift(await app.buyer(id, sale).win());
+  }
+  const cancelled = (await app.admin(`POST /orders/${orders[4].id}/cancel`)).body;
+  const idsOf = async (query: string) =>
+    (await app.listAll(`/orders?${query}`, 2)).map(({ id }) => id);
+
+  expect((await idsOf('')).slice(0, 6)).toEqual(orders.map(({ id }) => id));
+  expect(await idsOf(`activityId=${sales[0]}&status=reserved`)).toEqual([
+    orders[3].id,
+    orders[5].id,
+  ]);
+  expect(await idsOf('buyerId=lee')).toEqual([orders[1].id, orders[4].id]);
+  expect(await idsOf(`updatedSince=${cancelled.updatedAt}`)).toEqual([cancelled.id]);
+  expect(await idsOf(`updatedSince=${inSeconds(600)}`)).toEqual([]);
+  const own = await app.send('GET /v1/orders', { token: tokenOf('lee') });
+  expect(own.body.data).toEqual([orders[1], cancelled]);
+});
+
+test.each([
+  ['held, the counter', 'UPDATE stock SET held = 1 WHERE activityNo = ?'],
+  ['oversold', 'UPDATE orders SET quantity = 9 WHERE activityNo = ?'],
+  ['past a limit', "UPDATE orders SET buyerId = 'ann' WHERE activityNo = ?"],
+  ['payments', "UPDATE orders SET status = 'paid' WHERE activityNo = ?"],
+])('the audit finds a doctored ledger: %s', async (problem, statement) => {
+  const id = await app.openSale();
+  await Promise.all([app.buyer('ann', id).win(), app.buyer('bob', id).win()]);
+  await app.audited(id);
+
+  const [{ no }] = await deployment.sql('SELECT no FROM activities WHERE id = ?', [id]);
+  await deployment.sql(statement, [no]);
+
+  const { body } = await app.admin(`GET /activities/${id}/audit`);
+  expect(body.ok).toBe(false);
+  expect(body.problems).toContainEqual(expect.stringContaining(problem));
+});
+
+test('every operation in Swagger UI works with its own examples and the ids of earlier replies', async () => {
+  expect((await app.send('GET /docs')).text).toContain('swagger-ui');
+  const document = (await app.send('GET /docs-json')).body;
+  const operations = Object.entries<any>(document.paths).flatMap(([path, methods]) =>
+    Object.entries<any>(methods).map(([method, operation]) => ({ path, method, ...operation })),
+  );
+  const exampleOf = (schema: any): any => {
+    const { $ref, allOf, example, properties } = schema;
+    if ($ref) return exampleOf(document.components.schemas[$ref.split('/').at(-1)]);
+    if (allOf) return exampleOf(allOf[0]);
+    if (!properties) return example ?? schema.default;
+    return Object.fromEntries(Object.entries(properties).map(([k, v]) => [k, exampleOf(v)]));
+  };
+  const earlier: Record<string, string> = {};
+  const tried = new Set(['followActivity']);
+  const tryOut = async (operationId: string) => {
+    const { path, method, parameters, requestBody, security } = operations.find(
+      (operation) => operation.operationId === operationId,
+    );
+    const valueOf = (p: any) => earlier[p.name] ?? p.example ?? exampleOf(p.schema);
+    const query = parameters
+      .filter((p: any) => p.in === 'query' && valueOf(p) !== undefined)
+      .map((p: any) => `${p.name}=${valueOf(p)}`);
+    const url = path.replace(/\{(\w+)}/g, (_: string, name: string) =>
+      valueOf(parameters.find((p: any) => p.name === name)),
+    );
+    const content = requestBody?.content['application/json'];
+    const body =
+      content &&
+      (Object.values<any>(content.examples ?? {})[0]?.value ?? exampleOf(content.schema));
+    for (const name in earlier) if (body?.[name]) body[name] = earlier[name];
+    // The example's host is not ours to call.
+    if (body?.url) body.url = `${app.url}/not-a-shop`;
+    const token = security?.[0]?.buyer
+      ? tokenOf('buyer-1')
+      : security?.[0] && SECRETS.ADMIN_API_KEY;
+    const reply = await app.send(`${method.toUpperCase()} ${url}?${query.join('&')}`, {
+      token,
+      body,
+    });
+    expect([operationId, reply.status < 300 || reply.text]).toEqual([operationId, true]);
+    tried.add(operationId);
+    return reply.body;
+  };
+  const tryAll = async (...ids: string[]) => {
+    for (const id of ids) await tryOut(id);
+  };
+  const order = async () => {
+    const { code, orderId } = await tryOut('createCode');
+    Object.assign(earlier, { code, orderId });
+    await tryAll('placeOrder', 'readOrder');
+    await app.buyer('buyer-1', 'summer-drop').send(`GET /orders/${orderId}?wait=10`);
+  };
+
+  await tryAll(
+    'createActivity',
+    'editActivity',
+    'publishActivity',
+    'pauseActivity',
+    'resumeActivity',
+  );
+  await order();
+  await tryAll('submitOrder', 'extendOrder', 'cancelOrder');
+  await order();
+  await tryAll('cancelOrderAsAdmin');
+  await order();
+  await tryAll('reportPayment', 'refundPayment', 'copyActivity', 'deleteActivity');
+  earlier.webhookId = (await tryOut('createWebhook')).id;
+  const rest = operations.map(({ operationId }) => operationId).filter((id) => !tried.has(id));
+  const last = ['deleteWebhook', 'closeActivity'];
+  await tryAll(...rest.filter((id) => !last.includes(id)), ...last);
+  expect(tried.size).toBe(operations.length);
+});

@@ -1,0 +1,101 @@
+// A database and a namespace of its own on some servers, and the instances that run on them.
+import { randomUUID } from 'node:crypto';
+import { connect, type ConfirmChannel } from 'amqplib';
+import { Redis } from 'ioredis';
+import mysql from 'mysql2/promise';
+import { SECRETS } from './client.js';
+import { Instance, type Env } from './instance.js';
+
+export interface ServerUrls {
+  DATABASE_URL: string;
+  REDIS_URL: string;
+  AMQP_URL: string;
+}
+
+export class Deployment {
+  readonly namespace = `t${randomUUID().slice(0, 8)}`;
+  readonly instances: Instance[] = [];
+  readonly env: Env;
+
+  constructor(
+    private readonly servers: ServerUrls,
+    env: Env = {},
+  ) {
+    this.env = {
+      ...servers,
+      ...SECRETS,
+      DATABASE_URL: servers.DATABASE_URL.replace(/\w+$/, this.namespace),
+      NAMESPACE: this.namespace,
+      BUYER_RATE_LIMIT: '100000',
+      WEBHOOK_ALLOWED_HOSTS: '127.0.0.1',
+      ...env,
+    };
+  }
+
+  async create(): Promise<this> {
+    await query(this.servers.DATABASE_URL, `CREATE DATABASE ${this.namespace}`);
+    return this;
+  }
+
+  start(env: Env = {}): Promise<Instance> {
+    const instance = new Instance({ ...this.env, ...env });
+    this.instances.push(instance);
+    return instance.start();
+  }
+
+  async killAll(): Promise<void> {
+    await Promise.all(this.instances.map((instance) => instance.kill()));
+  }
+
+  /** Also frees what it took on servers that go on running. */
+  async destroy(): Promise<void> {
+    await this.killAll();
+    await query(this.servers.DATABASE_URL, `DROP DATABASE ${this.namespace}`);
+    await this.deleteKeys('*');
+    await this.withChannel(async (channel) => {
+      for (const queue of ['claims', 'claims.dead', 'webhooks.wake']) {
+        await channel.deleteQueue(`${this.namespace}.${queue}`);
+      }
+    });
+  }
+
+  sql(statement: string, values?: unknown[]): Promise<any[]> {
+    return query(this.env.DATABASE_URL as string, statement, values);
+  }
+
+  async withRedis<T>(work: (redis: Redis) => Promise<T>): Promise<T> {
+    const redis = new Redis(this.servers.REDIS_URL, { retryStrategy: null });
+    redis.on('error', () => undefined);
+    return work(redis).finally(() => redis.disconnect());
+  }
+
+  /** Returns how many keys under the namespace matched. */
+  deleteKeys(pattern: string): Promise<number> {
+    return this.withRedis(async (redis) => {
+      const keys = await redis.keys(`${this.namespace}:${pattern}`);
+      return keys.length > 0 ? redis.del(keys) : 0;
+    });
+  }
+
+  async withChannel<T>(work: (channel: ConfirmChannel) => Promise<T>): Promise<T> {
+    const connection = await connect(this.servers.AMQP_URL);
+    connection.on('error', () => undefined);
+    try {
+      const channel = await connection.createConfirmChannel();
+      const result = await work(channel.on('error', () => undefined));
+      await channel.close();
+      return result;
+    } finally {
+      await connection.close();
+    }
+  }
+}
+
+async function query(uri: string, statement: string, values?: unknown[]): Promise<any[]> {
+  const connection = await mysql.createConnection({ uri, timezone: 'Z', decimalNumbers: true });
+  try {
+    return (await connection.query(statement, values))[0] as any[];
+  } finally {
+    await connection.end();
+  }
+}

@@ -1,0 +1,27 @@
+// What test files import.
+import { Deployment } from './deployment.js';
+import type { Env } from './instance.js';
+
+export * from './client.js';
+export * from './deployment.js';
+export * from './instance.js';
+export * from './waiting.js';
+
+export function sharedServers() {
+  return JSON.parse(process.env.SECKILL_TEST_SERVERS as string);
+}
+
+/** A deployment on the shared servers, for the tests of one file or one `describe`. */
+export function useDeployment(env?: Env): Deployment {
+  const deployment = new Deployment(sharedServers(), env);
+  beforeAll(() => deployment.create());
+  afterAll(async () => {
+    await deployment.destroy();
+    // Nothing that a test does may end in an error that nobody expected.
+    const logs = deployment.instances.flatMap((instance) => instance.logs);
+    expect(
+      logs.filter((line) => line.includes('"stack"') && !line.includes('dead letters')),
+    ).toEqual([]);
+  });
+  return deployment;
+}

@@ -1,0 +1,217 @@
+// Telling the shop.
+import { Webhook } from 'standardwebhooks';
+import { retryDelayMs } from '../src/notification/webhook/retry-schedule.js';
+import { demand, Instance, inSeconds, times } from './support/index.js';
+import { eventually, useDeployment } from './support/index.js';
+import { Receiver } from './support/receiver.js';
+
+const deployment = useDeployment();
+let app: Instance;
+const receivers: Receiver[] = [];
+
+beforeAll(async () => {
+  app = await deployment.start();
+});
+
+afterEach(async () => {
+  for (const { id } of await app.listAll('/webhooks')) await app.admin(`DELETE /webhooks/${id}`);
+  for (const receiver of receivers.splice(0)) receiver.stop();
+});
+
+async function addEndpoint(input = {}, host = '127.0.0.1') {
+  const shop = await new Receiver().start();
+  receivers.push(shop);
+  const url = shop.url.replace('127.0.0.1', host);
+  const { id, secret } = demand(await app.admin('POST /webhooks', { url, ...input }));
+  const deliveries = (query = '') => app.listAll(`/webhooks/${id}/deliveries?${query}`);
+  return { shop, id, secret, deliveries };
+}
+
+const win = async () => app.buyer('ann', await app.openSale()).win();
+const RESERVED = { events: ['order.reserved'] };
+
+test('every change to a sale and its orders arrives, signed to the standard', async () => {
+  const { shop, secret } = await addEndpoint();
+  const sale = await app.openSale({ total: 1, name: '秒杀 😀', startsAt: inSeconds(2) });
+  await eventually(() => expect(shop.typesAbout(sale)).toContain('activity.open'));
+  const ann = app.buyer('ann', sale);
+  const order = await ann.win();
+  await ann.send(`POST /orders/${order.id}/submit`);
+  const { paymentId } = (await app.pay(order)).body;
+  await app.pay(order, { paymentId: 'second' });
+  await app.pay(order, { paymentId: 'stray', orderId: 'none' });
+  await app.admin(`POST /payments/${paymentId}/refund`);
+  await app.admin(`POST /activities/${sale}/close`);
+
+  await eventually(() => expect(shop.received).toHaveLength(11));
+  const orderEvents = shop.received.filter(({ data }) => data.id === order.id);
+  orderEvents.sort((x, y) => x.data.version - y.data.version);
+  expect(orderEvents.map(({ type }) => type)).toEqual(
+    ['reserved', 'submitted', 'paid', 'refunded'].map((status) => `order.${status}`),
+  );
+  expect(orderEvents[0].data).toEqual(order);
+  expect(shop.typesAbout(sale).sort()).toEqual(
+    ['all_held', 'ended', 'open', 'sold_out', 'upcoming'].map((state) => `activity.${state}`),
+  );
+  expect([...shop.typesAbout('second'), ...shop.typesAbout('stray')]).toEqual(
+    times(2, () => 'payment.refund_due'),
+  );
+  for (const { text, headers, type } of shop.received) {
+    expect(new Webhook(secret).verify(text, headers as any)).toMatchObject({
+      type,
+      timestamp: expect.stringMatching(/Z$/),
+    });
+  }
+});
+
+test('the same payment twice at once makes one sale and one event', async () => {
+  const { shop, deliveries } = await addEndpoint({ events: ['order.paid', 'payment.*'] });
+  const other = await deployment.start();
+  const order = await win();
+
+  const replies = await Promise.all(
+    times(10, (n) => (n % 2 ? app : other).pay(order, { paymentId: 'one' })),
+  );
+  // Events are dispatched in order, so this one shows that no other is still to come.
+  await app.pay(order, { paymentId: 'marker' });
+  await other.stop();
+
+  expect(replies.map(({ status }) => status).sort()).toEqual([...times(9, () => 200), 201]);
+  await eventually(() => expect(shop.received).toHaveLength(2));
+  expect((await deliveries()).map(({ type }) => type).sort()).toEqual([
+    'order.paid',
+    'payment.refund_due',
+  ]);
+  expect(await app.audited(order.activityId)).toMatchObject([{ sold: 1 }]);
+});
+
+test('after a rotation both secrets verify, and no list shows either', async () => {
+  const { shop, id, secret } = await addEndpoint(RESERVED);
+  const rotated = demand(await app.admin(`POST /webhooks/${id}/rotate`));
+  await win();
+
+  await eventually(() => expect(shop.received).toHaveLength(1));
+  const [{ text, headers }] = shop.received;
+  expect(rotated.secret).not.toBe(secret);
+  for (const each of [secret, rotated.secret]) {
+    expect(new Webhook(each).verify(text, headers as any)).toHaveProperty('data');
+  }
+  expect((await app.admin('GET /webhooks')).text).not.toContain('whsec_');
+});
+
+test('a failure is retried under the same id, then kept, and can be replayed', async () => {
+  const { shop, id, deliveries } = await addEndpoint(RESERVED);
+  shop.answer = (response) => response.writeHead(500).end();
+  await win();
+
+  const [retrying] = await eventually(async () => {
+    const log = await deliveries();
+    expect(log).toMatchObject([{ status: 'pending', attempts: 1, lastStatusCode: 500 }]);
+    return log;
+  });
+  const delayMs = Date.parse(retrying.nextAttemptAt) - Date.parse(retrying.lastAttemptAt);
+  expect(Math.abs(delayMs - 5000)).toBeLessThanOrEqual(1000);
+
+  // Three days pass.
+  await deployment.sql('UPDATE webhook_deliveries SET retryUntil = retryUntil - INTERVAL 3 DAY');
+  await eventually(async () => expect(await deliveries('status=failed')).toHaveLength(1));
+  shop.answer = (response) => response.writeHead(204).end();
+  expect((await app.admin(`POST /webhooks/${id}/replay`)).body).toEqual({ count: 1 });
+  await eventually(async () => expect(await deliveries('status=delivered')).toHaveLength(1));
+
+  const attempts = shop.received.length;
+  await app.admin(`POST /webhooks/${id}/replay`, { deliveryId: retrying.id });
+  await eventually(() => expect(shop.received).toHaveLength(attempts + 1));
+  expect(new Set(shop.received.map(({ headers }) => headers['webhook-id']))).toEqual(
+    new Set([retrying.eventId]),
+  );
+});
+
+test('retries start near 5 s and grow to 6 hours, with jitter', () => {
+  expect([1, 2, 3, 9, 500].map((failures) => retryDelayMs(failures, 0.5))).toEqual([
+    5000, 15_000, 45_000, 21_600_000, 21_600_000,
+  ]);
+  expect([retryDelayMs(1, 0), retryDelayMs(1, 1)]).toEqual([4000, 6000]);
+});
+
+test('an endpoint that hangs times out, and delays neither orders nor other endpoints', async () => {
+  const [stuck, healthy] = [await addEndpoint(RESERVED), await addEndpoint(RESERVED)];
+  stuck.shop.answer = () => undefined;
+  const sale = await app.openSale({ total: 100 });
+
+  await Promise.all(times(100, (n) => app.buyer(`buyer-${n}`, sale).win()));
+  await eventually(() => expect(healthy.shop.received).toHaveLength(100));
+
+  expect(stuck.shop.received.length).toBeLessThan(100);
+  await eventually(async () =>
+    expect(await stuck.deliveries()).toContainEqual(
+      expect.objectContaining({ lastError: 'No answer within 10 s' }),
+    ),
+  );
+  expect((await app.admin('GET /status')).body.webhookBacklog).toBe(100);
+});
+
+test('a redirect is a failure, and is not followed', async () => {
+  const { shop, deliveries } = await addEndpoint(RESERVED);
+  const elsewhere = await new Receiver().start();
+  receivers.push(elsewhere);
+  shop.answer = (response) => response.writeHead(307, { location: elsewhere.url }).end();
+  await win();
+
+  await eventually(async () =>
+    expect(await deliveries()).toMatchObject([{ status: 'pending', lastStatusCode: 307 }]),
+  );
+  expect(elsewhere.received).toEqual([]);
+});
+
+test('a name that resolves to a non-public address is refused unless it is allowed', async () => {
+  const { shop, deliveries } = await addEndpoint(RESERVED, 'localhost');
+  await win();
+
+  await eventually(async () =>
+    expect(await deliveries()).toMatchObject([
+      { lastError: expect.stringContaining('private IP') },
+    ]),
+  );
+  expect(shop.received).toEqual([]);
+});
+
+test('a process that dies between commit and delivery loses no event', async () => {
+  const { shop, deliveries } = await addEndpoint(RESERVED);
+  shop.answer = () => undefined;
+  const inFlight = await win();
+  await eventually(() => expect(shop.received).toHaveLength(1));
+  await app.kill();
+
+  // With no worker, this one's event cannot have left the outbox.
+  const api = await deployment.start({ ROLE: 'api' });
+  const unsent = await api.buyer('ann', await api.openSale({ tuning: { mode: 'direct' } })).win();
+  await api.kill();
+  shop.answer = (response) => response.end();
+  await app.start();
+
+  await eventually(
+    async () => expect(await deliveries('status=delivered')).toHaveLength(2),
+    40_000,
+  );
+  expect(shop.typesAbout(inFlight.id)).toEqual(['order.reserved', 'order.reserved']);
+  expect(shop.typesAbout(unsent.id)).toEqual(['order.reserved']);
+});
+
+test('old deliveries and those of deleted endpoints are pruned, and pending ones are not', async () => {
+  const [done, waiting] = [await addEndpoint(RESERVED), await addEndpoint(RESERVED)];
+  waiting.shop.answer = (response) => response.writeHead(503).end();
+  await win();
+  await eventually(async () => expect(await done.deliveries('status=delivered')).toHaveLength(1));
+
+  await app.stop();
+  await deployment.sql('UPDATE webhook_deliveries SET dueAt = dueAt - INTERVAL 40 DAY');
+  await app.start();
+
+  await eventually(async () =>
+    expect(await deployment.sql('SELECT status FROM webhook_deliveries')).toEqual([
+      { status: 'pending' },
+    ]),
+  );
+  expect(await deployment.sql('SELECT no FROM outbox')).toEqual([]);
+});
