@@ -45,7 +45,8 @@ export class RequestPipe implements PipeTransform {
     whitelist: true,
     forbidNonWhitelisted: true,
     stopAtFirstError: true,
-    exceptionFactory: (errors: ValidationError[]) => invalidFields(flatten(errors, '').slice(0, MAX_ERRORS)),
+    exceptionFactory: (errors: ValidationError[]) =>
+      invalidFields(flatten(errors, '').slice(0, MAX_ERRORS)),
   });
 
   transform(value: unknown, metadata: ArgumentMetadata): unknown {

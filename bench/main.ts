@@ -1,0 +1,54 @@
+// `npm run bench`: measures the product and its baselines side by side, on private servers.
+import { mkdtemp, readFile, rm } from 'node:fs/promises';
+import { cpus, tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { Argument, Command } from 'commander';
+import { findTool, startServers } from '../src/cli/servers/index.js';
+import { Deployment } from '../test/support/deployment.js';
+import { Figures } from './figures.js';
+import { CONNECTIONS, Wrk } from './load/wrk.js';
+import { Rig } from './rig.js';
+import { GROUPS, SCENARIOS } from './scenarios/index.js';
+
+const command = new Command('npm run bench --')
+  .addArgument(
+    new Argument('[what...]', 'groups or single scenarios')
+      .choices([...Object.keys(GROUPS), ...Object.keys(SCENARIOS)])
+      .default(['core']),
+  )
+  .option('--rounds <count>', 'how often each is measured', Number, 3)
+  .option('--seconds <count>', 'how long each load lasts', Number, 4)
+  .parse();
+const { rounds, seconds } = command.opts<{ rounds: number; seconds: number }>();
+const asked = (command.processedArgs[0] as string[]).flatMap((name) => GROUPS[name] ?? name);
+// The bare rate sizes every load, and the peak rate sets half load.
+const wanted = new Set(['bare', 'buy', ...asked]);
+
+const folder = await mkdtemp(join(tmpdir(), 'seckill-bench-'));
+const wrk = await findTool('wrk', console.error);
+const servers = await startServers(join(folder, 'servers'), console.error);
+const deployment = new Deployment(servers.settings, { BUYER_RATE_LIMIT: undefined });
+try {
+  const app = await (await deployment.create()).start();
+  const warmUp = new Rig(deployment, app, new Wrk(wrk, folder, 2), new Figures());
+  const rig = new Rig(deployment, app, new Wrk(wrk, folder, seconds), new Figures());
+
+  console.error('Warming up');
+  for (const name of ['bare', 'buy']) await SCENARIOS[name]?.(warmUp);
+  for (let round = 1; round <= rounds; round++) {
+    console.error(`Round ${round} of ${rounds}`);
+    for (const name of wanted) await SCENARIOS[name]?.(rig);
+  }
+  // Only Linux keeps a process's peak.
+  const status = await readFile(`/proc/${app.pid}/status`, 'utf8').catch(() => '');
+  const peakKb = /VmHWM:\s*(\d+)/.exec(status)?.[1];
+  if (peakKb) rig.figures.add('Memory at peak', Number(peakKb) / 1024, 'MB');
+
+  const machine = `${cpus().length} cores of ${cpus()[0]?.model}, Node ${process.version}`;
+  console.log(`\n${machine}; ${CONNECTIONS} connections, ${rounds} rounds of ${seconds} s\n`);
+  console.log(rig.figures.toMarkdown());
+} finally {
+  await deployment.killAll();
+  await servers.stop();
+  await rm(folder, { recursive: true, force: true });
+}
