@@ -1,7 +1,15 @@
 // Every write to an activity, its stock, its orders or their payments happens here: in one
 // transaction that takes the activity's row lock first and raises its seq last.
 import { Injectable } from '@nestjs/common';
-import { Database, notFound, Outbox, type DomainEvent, type Sql } from '../platform/index.js';
+import {
+  Database,
+  notFound,
+  Outbox,
+  pipelined,
+  type DomainEvent,
+  type Sql,
+  type Statements,
+} from '../platform/index.js';
 import { StockTable, type Counters } from '../stock/index.js';
 import { ActivityRow, type Activity, type Progress } from './activity.entity.js';
 import { activityViewOf } from './activity.view.js';
@@ -16,6 +24,8 @@ export class LockedActivity {
   /** The seq of this commit, with which changed orders are stamped. */
   readonly seq: number;
   hasChanges = false;
+  /** Statements that go out with the counters, in one round trip. */
+  readonly writes: ((sql: Statements) => Promise<unknown>)[] = [];
   /** Makers of events, which are called only if someone listens. */
   readonly events: (() => DomainEvent[])[] = [];
 
@@ -58,8 +68,8 @@ export class ActivityLock {
     const { hasEvents, ...outcome } = await this.database.transaction(async (sql) => {
       const locked = await this.lock(sql, no);
       const result = await work(locked);
-      const flag = await this.save(locked);
-      const hasEvents = await this.writeEvents(locked);
+      const flag = flagAfter(locked);
+      const hasEvents = await this.save(locked, flag);
       return { result, flag, previousSeq: locked.before.seq, hasEvents };
     });
     this.flags.accept(outcome.flag);
@@ -68,46 +78,59 @@ export class ActivityLock {
   }
 
   private async lock(sql: Sql, no: number): Promise<LockedActivity> {
-    const [row] = await sql.query<(Progress & { revision: number })[]>(
-      'SELECT seq, revision, announcedState, retiredAt FROM activities WHERE no = ? FOR UPDATE',
-      [no],
-    );
+    const together = pipelined(sql);
+    // The time comes with the second statement: the first took its own before it waited.
+    const [[row], { stock, now }] = await Promise.all([
+      together.query<(Progress & { revision: number })[]>(
+        'SELECT seq, revision, announcedState, retiredAt FROM activities WHERE no = ? FOR UPDATE',
+        [no],
+      ),
+      this.stockTable.read(together, [no]),
+    ]);
     if (!row) throw notFound('activity');
     const known = this.flags.inMemoryByNo(no)?.activity;
     const activity =
       known?.revision === row.revision ? known : await sql.findOneByOrFail(ActivityRow, { no });
-    // The time comes with this read: the statement above took its own before it waited.
-    const { stock, now } = await this.stockTable.read(sql, [no]);
     return new LockedActivity(sql, now, new StateFlag(activity, stock.get(no) ?? [], row));
   }
 
-  private async save(locked: LockedActivity): Promise<StateFlag> {
-    const { sql, activity, stock, before, seq, now } = locked;
-    const draft = new StateFlag(activity, stock, before);
-    const announcedState = draft.stateAt(now.getTime());
-    if (announcedState !== before.announcedState) {
-      const data = activityViewOf(draft, now.getTime());
-      locked.events.push(() => [{ type: `activity.${announcedState}`, data }]);
-    } else if (!locked.hasChanges) {
-      return before;
-    }
-    // A claim that was long on its way can still make a hold, which the jobs must see to its end.
-    const retiredAt = draft.hasHolds ? null : locked.retiredAt;
+  /** Returns whether events were written. */
+  private async save(locked: LockedActivity, flag: StateFlag): Promise<boolean> {
+    const { sql, activity, before, now, events } = locked;
     const isRevised = activity !== before.activity;
     if (isRevised) {
       await sql.update(ActivityRow, activity.no, { ...activity });
       await this.stockTable.remove(sql, activity.no);
     }
-    await this.stockTable.save(sql, activity, stock, isRevised ? [] : before.stock);
-    await sql.query(
-      'UPDATE activities SET seq = ?, announcedState = ?, retiredAt = ?, updatedAt = ? WHERE no = ?',
-      [seq, announcedState, retiredAt, now, activity.no],
-    );
-    return new StateFlag(activity, stock, { seq, announcedState, retiredAt });
+    if (flag.announcedState !== before.announcedState) {
+      events.push(() => [
+        { type: `activity.${flag.announcedState}`, data: activityViewOf(flag, +now) },
+      ]);
+    }
+    const together = pipelined(sql);
+    const [hasEvents] = await Promise.all([
+      events.length > 0 &&
+        !activity.rehearsal &&
+        this.outbox.write(together, now, () => events.flatMap((make) => make())),
+      ...locked.writes.map((write) => write(together)),
+      this.stockTable.save(together, activity, flag.stock, isRevised ? [] : before.stock),
+      flag !== before &&
+        together.query(
+          'UPDATE activities SET seq = ?, announcedState = ?, retiredAt = ?, updatedAt = ? WHERE no = ?',
+          [flag.seq, flag.announcedState, flag.retiredAt, now, activity.no],
+        ),
+    ]);
+    return hasEvents;
   }
+}
 
-  private async writeEvents({ sql, now, events, activity }: LockedActivity): Promise<boolean> {
-    if (events.length === 0 || activity.rehearsal) return false;
-    return this.outbox.write(sql, now, () => events.flatMap((make) => make()));
-  }
+/** The same flag as before if neither the work nor the clock has changed anything. */
+function flagAfter(locked: LockedActivity): StateFlag {
+  const { activity, stock, before, seq, now } = locked;
+  const unannounced = new StateFlag(activity, stock, before);
+  const announcedState = unannounced.stateAt(+now);
+  if (!locked.hasChanges && announcedState === before.announcedState) return before;
+  // A claim that was long on its way can still make a hold, which the jobs must see to its end.
+  const retiredAt = unannounced.hasHolds ? null : locked.retiredAt;
+  return new StateFlag(activity, stock, { seq, announcedState, retiredAt });
 }

@@ -1,14 +1,14 @@
 // The public routes for activities, answered from memory.
 import { Controller, Get, Header, Param, Query } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
-import { JSON_TYPE, Operation } from '../platform/index.js';
-import { ActivityQuery } from './activity.dto.js';
+import { FastLane, JSON_TYPE, Operation } from '../platform/index.js';
+import { activityPath, ActivityQuery } from './activity.dto.js';
 import { ActivityIdParam } from './activity.examples.js';
 import { ActivityView } from './activity.view.js';
 import { Catalogue } from './catalogue.js';
 import { StateFlags } from './state-flags.js';
 
-export const CACHE_FOR_A_SECOND = 'public, max-age=0, s-maxage=1';
+const CACHE_FOR_A_SECOND = 'public, max-age=0, s-maxage=1';
 
 @ApiTags('Buying')
 @Controller('v1/activities')
@@ -16,7 +16,13 @@ export class ActivityController {
   constructor(
     private readonly flags: StateFlags,
     private readonly catalogue: Catalogue,
-  ) {}
+    lane: FastLane,
+  ) {
+    lane.add('GET', activityPath(''), (_, [, id = '']) => {
+      const flag = flags.inMemory(id);
+      return flag && { status: 200, json: catalogue.show(flag), cacheControl: CACHE_FOR_A_SECOND };
+    });
+  }
 
   @Get()
   @Header('content-type', JSON_TYPE)

@@ -9,6 +9,11 @@ import { ACTIVITY_STATES, MODES, type ActivityState, type Mode } from './activit
 /** Safe as it stands in URLs, Redis keys and file names. */
 export const ACTIVITY_ID = /^[A-Za-z0-9][\w-]{0,63}$/;
 
+/** Matches a public path under an activity, and captures its id first. */
+export function activityPath(rest: string): RegExp {
+  return new RegExp(`^/v1/activities/([\\w-]+)${rest}$`);
+}
+
 /** Times the largest quantity, this is still an exact number in JSON. */
 const MAX_PRICE = 1_000_000_000_000;
 const MAX_ITEMS = 200;

@@ -1,6 +1,6 @@
 // What anyone may read about activities, as JSON that is made once for each flag and state.
 import { Injectable } from '@nestjs/common';
-import { Clock, cursorMatching, pageOf } from '../platform/index.js';
+import { Clock, cursorMatching, isoTime, pageOf } from '../platform/index.js';
 import type { ActivityQuery } from './activity.dto.js';
 import { closesAt, type ActivityState } from './activity.entity.js';
 import { activityViewOf } from './activity.view.js';
@@ -18,7 +18,6 @@ const CURSOR_DIGITS = { time: 15, no: 8 };
 @Injectable()
 export class Catalogue {
   private readonly renderings = new WeakMap<StateFlag, Rendering>();
-  private tail = { now: 0, text: '' };
 
   constructor(
     private readonly flags: StateFlags,
@@ -33,7 +32,7 @@ export class Catalogue {
       rendering = { state, head: JSON.stringify(view).slice(0, -1) };
       this.renderings.set(flag, rendering);
     }
-    return rendering.head + this.tailAt(now);
+    return rendering.head + tailAt(now);
   }
 
   /** By start time. */
@@ -56,15 +55,12 @@ export class Catalogue {
       ({ cursor }) => cursor,
       ({ flag }) => this.show(flag, now),
     );
-    return `{"data":[${data.join()}],"nextCursor":${JSON.stringify(nextCursor)}${this.tailAt(now)}`;
+    return `{"data":[${data.join()}],"nextCursor":${JSON.stringify(nextCursor)}${tailAt(now)}`;
   }
+}
 
-  private tailAt(now: number): string {
-    if (this.tail.now !== now) {
-      this.tail = { now, text: `,"serverTime":"${new Date(now).toISOString()}"}` };
-    }
-    return this.tail.text;
-  }
+function tailAt(now: number): string {
+  return `,"serverTime":"${isoTime(now)}"}`;
 }
 
 function cursorOf({ activity }: StateFlag): string {

@@ -1,6 +1,7 @@
 export { Activities } from './activities.js';
 export { ActivityLock, type LockedActivity } from './activity-lock.js';
 export { ActivityTable } from './activity-table.js';
+export { activityPath } from './activity.dto.js';
 export * from './activity.entity.js';
 export { ActivityIdParam, EXAMPLE_SKU } from './activity.examples.js';
 export { ActivityModule } from './activity.module.js';

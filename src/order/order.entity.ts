@@ -3,6 +3,8 @@ import type { Address } from './address.js';
 import type { OrderReason, RecordedStatus } from './order-status.js';
 
 export const MAX_QUANTITY = 1000;
+/** Few enough that neither this process nor Redis is busy with them for long. */
+export const MAX_ORDERS_PER_COMMIT = 3000;
 
 @Entity('orders')
 export class OrderRow {

@@ -1,7 +1,7 @@
 // An order as clients and webhooks see it.
 import { ApiParam, ApiProperty } from '@nestjs/swagger';
 import { at, positionOf, type Activity } from '../activity/index.js';
-import { OPTIONAL, Shown, ShownTime } from '../platform/index.js';
+import { isoTime, OPTIONAL, Shown, ShownTime } from '../platform/index.js';
 import type { Claim } from '../stock/index.js';
 import { Address } from './address.js';
 import { isHold, ORDER_REASONS, RECORDED_STATUSES } from './order-status.js';
@@ -67,7 +67,7 @@ export function orderViewOf(order: Order, activity: Activity): OrderView {
 
 export function pendingViewOf(claim: Claim, activity: Activity): OrderView {
   const { sku, name, salePrice } = at(activity.items, claim.item);
-  const acceptedAt = new Date(claim.acceptedAt).toISOString();
+  const acceptedAt = isoTime(claim.acceptedAt);
   return {
     id: claim.orderId,
     activityId: activity.id,

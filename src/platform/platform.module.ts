@@ -8,6 +8,7 @@ import { Clock } from './clock.js';
 import { SETTINGS, type Settings } from './config/settings.js';
 import type { EntityClass } from './database/data-source.js';
 import { Database } from './database/database.js';
+import { FastLane } from './http/fast-lane.js';
 import { ProblemFilter } from './http/problem.filter.js';
 import { Jobs } from './jobs.js';
 import { Faults } from './ops/faults.js';
@@ -33,7 +34,7 @@ export class PlatformModule implements OnApplicationShutdown {
           new Database(settings, faults, clock).open([OutboxRow, ...entities]),
       },
       ...[Redis, Broker, Clock, Jobs, Outbox, Faults, Metrics, Status],
-      ...[BuyerTokens, BuyerGuard, ProblemFilter],
+      ...[BuyerTokens, BuyerGuard, ProblemFilter, FastLane],
     ];
     return {
       module: PlatformModule,

@@ -81,6 +81,7 @@ export class Gate {
 
   private readonly attempts = new Batcher<string, Attempt, GateAnswer>({
     run: (tag, attempts) => this.claimAll(tag, attempts),
+    eagerSize: 64,
   });
   private readonly questions = new Batcher<string, GateQuestion, GateFinding | undefined>({
     run: (tag, questions) => this.lookUpAll(tag, questions),

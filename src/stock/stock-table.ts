@@ -1,6 +1,6 @@
 // Stock counters in MySQL. Whoever writes them holds the activity's lock.
 import { Injectable } from '@nestjs/common';
-import type { Sql } from '../platform/index.js';
+import type { Sql, Statements } from '../platform/index.js';
 import { StockRow, type Counters } from './stock.entity.js';
 
 const COUNTERS = ['total', 'held', 'sold'] as const;
@@ -12,7 +12,10 @@ interface Item {
 @Injectable()
 export class StockTable {
   /** Each activity's counters in item order, and MySQL's time at the moment of reading. */
-  async read(sql: Sql, nos: number[]): Promise<{ stock: Map<number, Counters[]>; now: Date }> {
+  async read(
+    sql: Statements,
+    nos: number[],
+  ): Promise<{ stock: Map<number, Counters[]>; now: Date }> {
     const rows = await sql.query<(Counters & { activityNo: number; now: Date })[]>(
       `SELECT activityNo, ${COUNTERS.join()}, UTC_TIMESTAMP(3) AS now
        FROM stock WHERE activityNo IN (?) ORDER BY activityNo, item`,
@@ -29,7 +32,7 @@ export class StockTable {
 
   /** Writes the counters that differ from `before`. */
   async save(
-    sql: Sql,
+    sql: Statements,
     activity: { no: number; items: readonly Item[] },
     stock: readonly Counters[],
     before: readonly Counters[] = [],

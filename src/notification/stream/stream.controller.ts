@@ -1,4 +1,3 @@
-import type { OutgoingHttpHeaders } from 'node:http';
 import { Controller, Get, Param, Res } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
 import type { FastifyReply } from 'fastify';
@@ -27,7 +26,6 @@ export class StreamController {
   async followActivity(@Param('id') id: string, @Res() reply: FastifyReply): Promise<void> {
     this.streams.add(await this.flags.get(id), () =>
       reply.hijack().raw.writeHead(200, {
-        ...(reply.getHeaders() as OutgoingHttpHeaders),
         'content-type': 'text/event-stream',
         'cache-control': 'no-store',
         // Asks nginx not to hold events back.

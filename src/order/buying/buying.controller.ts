@@ -1,17 +1,37 @@
 // The buyer's way to an order: get a code, order with it, and read the result.
+import type { IncomingMessage } from 'node:http';
 import { Body, Controller, Get, Param, Post, Query, Res } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
 import type { FastifyReply } from 'fastify';
-import { ActivityIdParam, StateFlags, StateGuard } from '../../activity/index.js';
+import {
+  ActivityIdParam,
+  activityPath,
+  StateFlags,
+  StateGuard,
+  type StateFlag,
+} from '../../activity/index.js';
 import { Clock, CurrentBuyer, ForBuyers, ListQuery, Metrics } from '../../platform/index.js';
-import { notFound, Operation, type Buyer, type List } from '../../platform/index.js';
+import {
+  BuyerGuard,
+  checkBody,
+  FastLane,
+  isoTime,
+  JSON_TYPE,
+  readJsonBody,
+  type Answer,
+  notFound,
+  Operation,
+  type Buyer,
+  type List,
+} from '../../platform/index.js';
 import { orderKeyOf } from '../order-id.js';
 import { OrderIdParam, OrderView } from '../order.view.js';
-import { CodeView, OrderInput, WaitQuery } from './buying.dto.js';
-import { OrderDesk } from './order-desk.js';
+import { CodeView, MAX_WAIT_SECONDS, OrderInput, WaitQuery } from './buying.dto.js';
+import { OrderDesk, type Placed } from './order-desk.js';
 import { OrderFinder } from './order-finder.js';
 import { PurchaseCodes } from './purchase-codes.js';
 
+const ORDER_PATH = activityPath(String.raw`/orders/([\w-]+)(?:\?wait=(\d+))?`);
 const STATUSES = { accepted: 202, reserved: 201, replayed: 200 };
 const CLOSED = ['not_found', 'not_started', 'paused', 'ended', 'sold_out'] as const;
 
@@ -26,7 +46,23 @@ export class BuyingController {
     private readonly finder: OrderFinder,
     private readonly clock: Clock,
     private readonly metrics: Metrics,
-  ) {}
+    private readonly buyers: BuyerGuard,
+    lane: FastLane,
+  ) {
+    lane.add('POST', activityPath('/codes'), (request, [, id = '']) => {
+      const flag = flags.inMemory(id);
+      return flag && (flags.refusalOf(flag) ?? this.createCodeQuickly(flag, request));
+    });
+    lane.add('POST', activityPath('/orders'), (request, [, id = '']) => {
+      const flag = flags.inMemory(id);
+      return flag && this.placeOrderQuickly(flag, request);
+    });
+    lane.add('GET', ORDER_PATH, (request, [, id = '', orderId = '', wait = 0]) =>
+      Number(wait) <= MAX_WAIT_SECONDS
+        ? this.readOrderQuickly(id, orderId, Number(wait), request)
+        : undefined,
+    );
+  }
 
   @Post('codes')
   @ForBuyers(StateGuard)
@@ -37,9 +73,7 @@ export class BuyingController {
     problems: [...CLOSED],
   })
   async createCode(@Param('id') id: string, @CurrentBuyer() buyer: Buyer): Promise<CodeView> {
-    const { activity } = await this.flags.get(id);
-    const { code, orderId, expiresAt } = this.codes.issue(activity, buyer.id, this.clock.now());
-    return { code, orderId, expiresAt: new Date(expiresAt).toISOString() };
+    return this.issue(await this.flags.get(id), buyer);
   }
 
   @Post('orders')
@@ -60,9 +94,9 @@ export class BuyingController {
     @Body() input: OrderInput,
     @Res() reply: FastifyReply,
   ): Promise<void> {
-    const { outcome, order } = await this.desk.place(await this.flags.get(id), buyer.id, input);
-    this.metrics.outcomes.add(outcome);
-    reply.code(STATUSES[outcome]).send(order);
+    const placed = await this.desk.place(await this.flags.get(id), buyer.id, input);
+    const { status, json } = this.answerOf(placed);
+    reply.code(status).type(JSON_TYPE).send(json);
   }
 
   @Get('orders')
@@ -98,5 +132,36 @@ export class BuyingController {
     const order = key && (await this.finder.findDecided(flag, buyer.id, key.id, wait));
     if (!order) throw notFound('order');
     return order;
+  }
+
+  private async createCodeQuickly(flag: StateFlag, request: IncomingMessage): Promise<Answer> {
+    const buyer = await this.buyers.identify(request, true);
+    return { status: 201, json: JSON.stringify(this.issue(flag, buyer)) };
+  }
+
+  private async placeOrderQuickly(flag: StateFlag, request: IncomingMessage): Promise<Answer> {
+    const buyer = await this.buyers.identify(request);
+    const input = await checkBody(OrderInput, await readJsonBody(request));
+    return this.answerOf(await this.desk.place(this.flags.latest(flag), buyer.id, input));
+  }
+
+  private async readOrderQuickly(
+    id: string,
+    orderId: string,
+    wait: number,
+    request: IncomingMessage,
+  ): Promise<Answer> {
+    const order = await this.readOrder(id, orderId, await this.buyers.identify(request), { wait });
+    return { status: 200, json: JSON.stringify(order) };
+  }
+
+  private issue({ activity }: StateFlag, buyer: Buyer): CodeView {
+    const { code, orderId, expiresAt } = this.codes.issue(activity, buyer.id, this.clock.now());
+    return { code, orderId, expiresAt: isoTime(expiresAt) };
+  }
+
+  private answerOf({ outcome, order }: Placed): Answer {
+    this.metrics.outcomes.add(outcome);
+    return { status: STATUSES[outcome], json: JSON.stringify(order) };
   }
 }

@@ -5,7 +5,7 @@ import { Whole, WholeInQuery } from '../../platform/index.js';
 import { MAX_QUANTITY } from '../order.entity.js';
 import { EXAMPLE_ORDER_ID } from '../order.view.js';
 
-const MAX_WAIT_SECONDS = 30;
+export const MAX_WAIT_SECONDS = 30;
 
 @QuicklyChecked()
 export class OrderInput {

@@ -1,5 +1,4 @@
 // The form of claims in RabbitMQ: many claims of one activity to a message.
-import { z } from 'zod';
 import { opaqueIdFault } from '../../platform/index.js';
 import type { Claim } from '../../stock/index.js';
 import { orderKeyOf } from '../order-id.js';
@@ -12,44 +11,48 @@ export interface ClaimMessage {
   claims: Claim[];
 }
 
+type Row = [orderId: string, buyerId: string, item: number, quantity: number, acceptedAt: number];
+
 const LATEST_TIME = Date.UTC(9999, 0);
 
-const claim = z.tuple([
-  z.string(),
-  z.string().refine((buyerId) => !opaqueIdFault(buyerId)),
-  z.int().min(0),
-  z.int().min(1).max(MAX_QUANTITY),
-  z.int().min(0).max(LATEST_TIME),
-]);
-const message = z
-  .object({ activityNo: z.int().min(1), claims: z.array(claim).max(CLAIMS_PER_MESSAGE) })
-  .refine(({ activityNo, claims }) =>
-    claims.every(([id]) => {
-      const key = orderKeyOf(id);
-      return key?.id === id && key.activityNo === activityNo;
-    }),
-  );
-
 export function encodeClaims({ activityNo, claims }: ClaimMessage): Buffer {
-  const rows = claims.map((c) => [c.orderId, c.buyerId, c.item, c.quantity, c.acceptedAt]);
+  const rows = claims.map((c): Row => [c.orderId, c.buyerId, c.item, c.quantity, c.acceptedAt]);
   return Buffer.from(JSON.stringify({ activityNo, claims: rows }));
 }
 
 /** Undefined for anything that the ledger could not store. */
 export function decodeClaims(content: Buffer): ClaimMessage | undefined {
   try {
-    const { activityNo, claims } = message.parse(JSON.parse(content.toString()));
-    return {
-      activityNo,
-      claims: claims.map(([orderId, buyerId, item, quantity, acceptedAt]) => ({
-        orderId,
-        buyerId,
-        item,
-        quantity,
-        acceptedAt,
-      })),
+    const { activityNo, claims } = JSON.parse(content.toString()) as {
+      activityNo: number;
+      claims: Row[];
     };
+    const message = { activityNo, claims: claims.map(claimOf) };
+    const isValid =
+      isBetween(claims.length, 1, CLAIMS_PER_MESSAGE) &&
+      message.claims.every((claim) => isStorable(claim, activityNo));
+    return isValid ? message : undefined;
   } catch {
     return undefined;
   }
+}
+
+function claimOf([orderId, buyerId, item, quantity, acceptedAt]: Row): Claim {
+  return { orderId, buyerId, item, quantity, acceptedAt };
+}
+
+function isStorable(claim: Claim, activityNo: number): boolean {
+  const key = orderKeyOf(claim.orderId);
+  return (
+    key?.id === claim.orderId &&
+    key.activityNo === activityNo &&
+    !opaqueIdFault(claim.buyerId) &&
+    isBetween(claim.item, 0, Infinity) &&
+    isBetween(claim.quantity, 1, MAX_QUANTITY) &&
+    isBetween(claim.acceptedAt, 0, LATEST_TIME)
+  );
+}
+
+function isBetween(value: number, min: number, max: number): boolean {
+  return Number.isInteger(value) && value >= min && value <= max;
 }

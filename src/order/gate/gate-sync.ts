@@ -5,14 +5,14 @@ import { ActivityTable, type Commit, type StateFlag } from '../../activity/index
 import { Batcher, Database, Jobs } from '../../platform/index.js';
 import { Gate } from '../../stock/index.js';
 import { findChanges } from '../ledger/order-table.js';
-import type { Order } from '../order.entity.js';
+import { MAX_ORDERS_PER_COMMIT, type Order } from '../order.entity.js';
 import { snapshotOf } from './gate-snapshot.js';
 
 export interface OrderCommit extends Commit {
   orders: readonly Order[];
 }
 
-/** Few enough orders for one script to take only milliseconds. */
+/** A page ends with a whole commit, so it can run over by one. */
 const PAGE_SIZE = 2000;
 
 @Injectable()
@@ -46,7 +46,7 @@ export class GateSync {
     const run = unbrokenRunOf(commits);
     if (!run) return;
     const { flag, previousSeq, orders } = run;
-    if (orders.length <= PAGE_SIZE) {
+    if (orders.length <= PAGE_SIZE + MAX_ORDERS_PER_COMMIT) {
       const seqs = await this.gate.sync(flag.activity, snapshotOf(flag, orders, previousSeq));
       // Another worker's later commit may have got there first. Only a refresh looks into that.
       const isRefresh = previousSeq === flag.seq;

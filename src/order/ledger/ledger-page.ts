@@ -148,14 +148,17 @@ export class LedgerPage {
     return isDue ? this.move(order, 'expired') : order;
   }
 
-  async save(): Promise<void> {
+  /** Hands the orders and their events to the lock, which writes them. */
+  close(): void {
     if (this.written.size === 0) return;
-    const { sql, events } = this.locked;
     const orders = [...this.written.values()];
-    const isNew = ({ id }: Order): boolean => this.added.has(id);
-    await insertOrders(sql, orders.filter(isNew));
-    await updateOrders(sql, this.added.size < orders.length ? orders.filter((o) => !isNew(o)) : []);
-    events.unshift(() => this.versions.map((order) => this.eventOf(order)));
+    const added = orders.filter(({ id }) => this.added.has(id));
+    const changed = orders.filter(({ id }) => !this.added.has(id));
+    this.locked.writes.push(
+      (sql) => insertOrders(sql, added),
+      (sql) => updateOrders(sql, changed),
+    );
+    this.locked.events.unshift(() => this.versions.map((order) => this.eventOf(order)));
     this.locked.hasChanges = true;
   }
 

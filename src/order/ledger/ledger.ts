@@ -39,7 +39,7 @@ export class Ledger implements OnApplicationShutdown {
     const outcome = await this.lock.run(activityNo, async (locked) => {
       const page = new LedgerPage(locked);
       const result = await work(page);
-      await page.save();
+      page.close();
       return { result, page };
     });
     const { flag, previousSeq, result: done } = outcome;

@@ -1,8 +1,9 @@
 // The SQL for orders on the way of a sale. Whoever writes holds the activity's lock.
 import { In, LessThanOrEqual } from 'typeorm';
-import type { Sql } from '../../platform/index.js';
+import type { Sql, Statements } from '../../platform/index.js';
 import { HOLD_STATUSES } from '../order-status.js';
 import { OrderRow, type Order } from '../order.entity.js';
+import { valuesOf } from './order-values.js';
 
 /** As much of an order as limits and the gate need. */
 export type Holding = Pick<Order, 'id' | 'buyerId' | 'sku' | 'quantity' | 'status'>;
@@ -75,27 +76,19 @@ export function findDueHolds(sql: Sql, no: number, now: Date, limit: number): Pr
     .getMany();
 }
 
-export async function insertOrders(sql: Sql, orders: readonly Order[]): Promise<void> {
+export async function insertOrders(sql: Statements, orders: readonly Order[]): Promise<void> {
   if (orders.length === 0) return;
   const columns = [...FIXED, ...EARLY];
-  await sql.query(`INSERT INTO orders (${columns.join()}) VALUES ?`, [rowsOf(orders, columns)]);
+  await sql.query(`INSERT INTO orders (${columns.join()}) VALUES ?`, [valuesOf(orders, columns)]);
 }
 
 /** One statement for any number of rows, all of which exist. */
-export async function updateOrders(sql: Sql, orders: readonly Order[]): Promise<void> {
+export async function updateOrders(sql: Statements, orders: readonly Order[]): Promise<void> {
   if (orders.length === 0) return;
   const columns = [...FIXED, ...EARLY, ...LATE];
   await sql.query(
     `INSERT INTO orders (${columns.join()}) VALUES ?
      ON DUPLICATE KEY UPDATE ${[...EARLY, ...LATE].map((c) => `${c} = VALUES(${c})`).join()}`,
-    [rowsOf(orders, columns)],
-  );
-}
-
-function rowsOf(orders: readonly Order[], columns: (keyof Order)[]): unknown[][] {
-  return orders.map((order) =>
-    columns.map((column) =>
-      column === 'address' && order.address ? JSON.stringify(order.address) : order[column],
-    ),
+    [valuesOf(orders, columns)],
   );
 }

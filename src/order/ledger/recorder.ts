@@ -5,7 +5,7 @@ import { closedReasonAt } from '../../activity/index.js';
 import { Batcher, Metrics } from '../../platform/index.js';
 import { availableOf, type Attempt, type Claim } from '../../stock/index.js';
 import type { Rejection } from '../order-status.js';
-import type { Order } from '../order.entity.js';
+import { MAX_ORDERS_PER_COMMIT, type Order } from '../order.entity.js';
 import type { LedgerPage } from './ledger-page.js';
 import { Ledger } from './ledger.js';
 import { findHoldings } from './order-table.js';
@@ -21,6 +21,8 @@ const KNOWN: Decision = { outcome: 'known' };
 export class Recorder {
   private readonly batches = new Batcher<number, Attempt | Claim, Decision>({
     run: (activityNo, attempts) => this.decideAll(activityNo, attempts),
+    maxSize: MAX_ORDERS_PER_COMMIT,
+    maxWaiting: 100_000,
   });
 
   constructor(

@@ -3,6 +3,7 @@ import { KeyObject } from 'node:crypto';
 import { Inject, Injectable } from '@nestjs/common';
 import { createSigner, createVerifier, type Algorithm } from 'fast-jwt';
 import { createRemoteJWKSet, decodeProtectedHeader, errors, type CryptoKey } from 'jose';
+import { LRUCache } from 'lru-cache';
 import { Clock } from '../clock.js';
 import { SETTINGS, type Settings } from '../config/settings.js';
 import { SERVER_TIMEOUT_MS } from '../deadline.js';
@@ -33,6 +34,13 @@ const NOT_BEFORE_SLACK_SECONDS = 60;
 export class BuyerTokens {
   private readonly secretVerifiers: Verifier[];
   private readonly keySet?: ReturnType<typeof createRemoteJWKSet>;
+  /** A token that was verified for a code need not be verified again for the order. */
+  private readonly verified = new LRUCache<string, Claims>({
+    max: 10_000,
+    maxSize: 8_000_000,
+    sizeCalculation: (_, token) => token.length,
+    ttl: 10_000,
+  });
   private readonly keyVerifiers = new WeakMap<CryptoKey, Verifier>();
 
   constructor(
@@ -51,13 +59,19 @@ export class BuyerTokens {
   }
 
   /** Answers at once where it can: with a shared secret there is nothing to wait for. */
-  verify(token: string): Buyer | Promise<Buyer> {
-    if (!this.keySet) return this.check(token, this.secretVerifiers);
-    return this.verifierFromKeySet(token, this.keySet).then((each) => this.check(token, [each]));
+  verify(token: string, willReturn: boolean): Buyer | Promise<Buyer> {
+    const known = this.verified.peek(token);
+    if (known) return this.buyerOf(known);
+    const check = (verifiers: Verifier[]): Buyer => {
+      const buyer = this.buyerOf(claimsOf(token, verifiers));
+      if (willReturn) this.verified.set(token, buyer.claims);
+      return buyer;
+    };
+    if (!this.keySet) return check(this.secretVerifiers);
+    return this.verifierFromKeySet(token, this.keySet).then((verifier) => check([verifier]));
   }
 
-  private check(token: string, verifiers: Verifier[]): Buyer {
-    const claims = claimsOf(token, verifiers);
+  private buyerOf(claims: Claims): Buyer {
     const { exp, nbf } = claims;
     const nowSeconds = this.clock.now() / 1000;
     if (typeof exp !== 'number') throw refuse('it needs "exp", in seconds since 1970');

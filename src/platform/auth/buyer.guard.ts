@@ -1,4 +1,5 @@
 // Finds out which buyer sent a request, and holds each buyer to the rate limit.
+import type { IncomingMessage } from 'node:http';
 import { applyDecorators, createParamDecorator, Inject, Injectable } from '@nestjs/common';
 import { UseGuards, type CanActivate, type ExecutionContext } from '@nestjs/common';
 import { ApiBearerAuth } from '@nestjs/swagger';
@@ -28,15 +29,19 @@ export class BuyerGuard implements CanActivate {
     private readonly tokens: BuyerTokens,
   ) {}
 
-  canActivate(context: ExecutionContext): boolean | Promise<boolean> {
+  async canActivate(context: ExecutionContext): Promise<boolean> {
     const request = context.getArgByIndex<FastifyRequest>(0);
-    const buyer = this.tokens.verify(bearerOf(request));
-    return buyer instanceof Promise
-      ? buyer.then((verified) => this.admit(request, verified))
-      : this.admit(request, buyer);
+    request.buyer = await this.identify(request.raw);
+    return true;
   }
 
-  private admit(request: FastifyRequest, buyer: Buyer): true {
+  /** `willReturn` says that the same token is about to come again. */
+  identify(request: IncomingMessage, willReturn = false): Buyer | Promise<Buyer> {
+    const buyer = this.tokens.verify(bearerOf(request), willReturn);
+    return buyer instanceof Promise ? buyer.then((each) => this.admit(each)) : this.admit(buyer);
+  }
+
+  private admit(buyer: Buyer): Buyer {
     const second = Math.floor(Date.now() / 1000);
     if (second !== this.second) {
       this.second = second;
@@ -45,8 +50,7 @@ export class BuyerGuard implements CanActivate {
     const count = this.requestCounts.get(buyer.id) ?? 0;
     if (count >= this.settings.BUYER_RATE_LIMIT) throw RATE_LIMITED;
     this.requestCounts.set(buyer.id, count + 1);
-    request.buyer = buyer;
-    return true;
+    return buyer;
   }
 }
 

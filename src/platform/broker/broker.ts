@@ -13,7 +13,7 @@ export interface Queue {
 }
 
 /** Messages that one worker holds at a time. The rest wait in the broker for any worker. */
-const PREFETCH = 16;
+const PREFETCH = 64;
 const REOPEN_MS = 1000;
 const CLOSE_MS = 5000;
 // golevelup logs every attempt to connect; `Faults` logs the outage once.

@@ -60,6 +60,8 @@ function createPool(
     supportBigNumbers: true,
     decimalNumbers: true,
     stringifyObjects: true,
+    // For `pipelined`. Values only ever reach SQL through placeholders.
+    multipleStatements: true,
     trace: false,
     connectionLimit: POOL_SIZE,
     queueLimit: 1000,

@@ -1,14 +1,14 @@
 // Answers every refusal and error as an RFC 9457 problem.
+import type { ServerResponse } from 'node:http';
 import { Catch, HttpException, Injectable } from '@nestjs/common';
 import type { ArgumentsHost, ExceptionFilter } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { Faults } from '../ops/faults.js';
 import { Metrics } from '../ops/metrics.js';
 import { notFound, Problem } from '../problem.js';
-import { MAX_BODY_BYTES } from './http-server.js';
+import { MAX_BODY_BYTES } from './json-body.js';
 
-export const PROBLEM_TYPE = 'application/problem+json; charset=utf-8';
-
+const PROBLEM_TYPE = 'application/problem+json';
 const INTERNAL = new Problem('internal');
 const TOO_LARGE = new Problem('too_large', { detail: `A body may have ${MAX_BODY_BYTES} bytes` });
 
@@ -25,14 +25,27 @@ export class ProblemFilter implements ExceptionFilter {
     else this.faults.report(error);
   }
 
+  /** Headers that the route set for its own reply, such as for caching, are left behind. */
   send(reply: FastifyReply, error: unknown): void {
-    const problem = error instanceof Problem ? error : this.translate(error);
-    this.metrics.outcomes.add(problem.code);
+    this.write(reply.hijack().raw, error);
+  }
+
+  write(response: ServerResponse, error: unknown): void {
+    const { status, code, body } = error instanceof Problem ? error : this.translate(error);
+    this.metrics.outcomes.add(code);
     // Cutting the connection is the only way left to say that a download is not whole.
-    if (reply.raw.headersSent) return void reply.raw.destroy();
-    if (problem.status === 429 || problem.status === 503) reply.header('retry-after', '1');
-    if (problem.status === 401) reply.header('www-authenticate', 'Bearer');
-    reply.code(problem.status).header('content-type', PROBLEM_TYPE).send(problem.body);
+    if (response.headersSent) return void response.destroy();
+    const headers = [
+      'content-type',
+      PROBLEM_TYPE,
+      'content-length',
+      String(Buffer.byteLength(body)),
+    ];
+    if (status === 429 || status === 503) headers.push('retry-after', '1');
+    if (status === 401) headers.push('www-authenticate', 'Bearer');
+    // Or we would go on reading a body of any size.
+    if (status === 413) headers.push('connection', 'close');
+    response.writeHead(status, headers).end(body);
   }
 
   private translate(error: unknown): Problem {

@@ -39,30 +39,36 @@ export function QuicklyChecked(): (shape: Shape) => void {
   };
 }
 
-export class RequestPipe implements PipeTransform {
-  private readonly full = new ValidationPipe({
-    transform: true,
-    whitelist: true,
-    forbidNonWhitelisted: true,
-    stopAtFirstError: true,
-    exceptionFactory: (errors: ValidationError[]) =>
-      invalidFields(flatten(errors, '').slice(0, MAX_ERRORS)),
-  });
+const fullPipe = new ValidationPipe({
+  transform: true,
+  whitelist: true,
+  forbidNonWhitelisted: true,
+  stopAtFirstError: true,
+  exceptionFactory: (errors: ValidationError[]) =>
+    invalidFields(flatten(errors, '').slice(0, MAX_ERRORS)),
+});
 
-  transform(value: unknown, metadata: ArgumentMetadata): unknown {
-    const isDto = metadata.metatype !== String && ['body', 'query'].includes(metadata.type);
-    if (!isDto) return value;
-    const input = value === undefined ? {} : value;
-    if (!isObject<Record<string, unknown>>(input)) throw invalidField('body', 'must be an object');
-    const dto = quickChecks.get(metadata.metatype)?.(input);
-    if (dto) return dto;
-    checkSize(input);
-    return this.full.transform(metadata.type === 'query' ? withoutBlanks(input) : input, metadata);
+export function checkBody<Dto extends object>(
+  shape: new () => Dto,
+  body: unknown = {},
+): Dto | Promise<Dto> {
+  if (!isObject<Record<string, unknown>>(body)) throw invalidField('body', 'must be an object');
+  const dto = quickChecks.get(shape)?.(body);
+  if (dto) return dto as Dto;
+  checkSize(body);
+  return fullPipe.transform(body, { type: 'body', metatype: shape }) as Promise<Dto>;
+}
+
+export class RequestPipe implements PipeTransform {
+  transform(value: unknown, { type, metatype }: ArgumentMetadata): unknown {
+    if (!metatype || metatype === String) return value;
+    if (type === 'query') return checkBody(metatype, withoutBlanks(value as object));
+    return type === 'body' ? checkBody(metatype, value) : value;
   }
 }
 
 /** Forms and generated clients send `?status=` for a filter that is not in use. */
-function withoutBlanks(query: Record<string, unknown>): object {
+function withoutBlanks(query: object): object {
   return Object.fromEntries(Object.entries(query).filter(([, value]) => value !== ''));
 }
 

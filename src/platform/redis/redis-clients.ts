@@ -15,7 +15,7 @@ export interface RedisClients {
 export const REDIS_CLIENTS = Symbol('redis clients');
 
 const NAMES = ['commands', 'subscriber'];
-const RETRY_MS = 250;
+export const RETRY_MS = 250;
 const SILENCE_MS = 3000;
 
 export function redisClients(settings: Settings): { module: DynamicModule; provider: Provider } {

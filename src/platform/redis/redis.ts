@@ -3,7 +3,7 @@ import { Inject, Injectable, Logger, type OnModuleInit } from '@nestjs/common';
 import { SETTINGS, type Settings } from '../config/settings.js';
 import { withDeadline } from '../deadline.js';
 import { Faults } from '../ops/faults.js';
-import { REDIS_CLIENTS, type RedisClient, type RedisClients } from './redis-clients.js';
+import { REDIS_CLIENTS, RETRY_MS, type RedisClient, type RedisClients } from './redis-clients.js';
 
 /** Runs a Lua script that takes one JSON argument and answers in JSON. */
 export type Script<Input, Output> = (keys: string[], input: Input) => Promise<Output>;
@@ -13,6 +13,7 @@ type ScriptCommand = (keyCount: number, keys: string[], input: string) => Promis
 @Injectable()
 export class Redis implements OnModuleInit {
   private readonly logger = new Logger(Redis.name);
+  private isClosed = false;
 
   constructor(
     @Inject(REDIS_CLIENTS) private readonly clients: RedisClients,
@@ -29,11 +30,16 @@ export class Redis implements OnModuleInit {
     commands.on('error', (error) => this.faults.serverDown('Redis', error));
     commands.on('ready', () => void this.checkEvictionPolicy().catch(() => undefined));
     subscriber.on('error', () => undefined);
+    for (const client of [commands, subscriber]) {
+      // ioredis gives up for good when Sentinel announces a failover while it is reconnecting.
+      client.on('end', () => setTimeout(() => this.reconnect(client), RETRY_MS).unref());
+    }
     // Both keep trying by themselves, so an instance can boot while Redis is down.
     await Promise.allSettled([commands, subscriber].map((each) => withDeadline(each.connect())));
   }
 
   close(): void {
+    this.isClosed = true;
     this.clients.commands.disconnect();
     this.clients.subscriber.disconnect();
   }
@@ -44,11 +50,11 @@ export class Redis implements OnModuleInit {
 
   /** A failure means "unknown": the command may have run, or may still run. */
   async run<T>(command: (client: RedisClient) => Promise<T>): Promise<T> {
+    const client = this.clients.commands;
     try {
-      const result = await withDeadline(command(this.clients.commands));
-      return result;
+      return await withDeadline(command(client));
     } catch (error) {
-      throw this.faults.serverDown('Redis', error);
+      throw this.faults.serverDown('Redis', client.status === 'ready' ? error : 'not connected');
     }
   }
 
@@ -68,6 +74,10 @@ export class Redis implements OnModuleInit {
       () => true,
       () => false,
     );
+  }
+
+  private reconnect(client: RedisClient): void {
+    if (!this.isClosed) client.connect().catch(() => undefined);
   }
 
   private async checkEvictionPolicy(): Promise<void> {

@@ -1,0 +1,83 @@
+// A short cut for the few routes that a crowd calls. Passing through Fastify and Nest costs more
+// than all the rest of such a request. So a controller may also offer its method here, where the
+// plain form of the request reaches it straight from node:http. Every other form goes the long way
+// to the same method.
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { Injectable } from '@nestjs/common';
+import { Problem } from '../problem.js';
+import { JSON_TYPE, parseJsonBody } from './json-body.js';
+import { ProblemFilter } from './problem.filter.js';
+
+export interface Answer {
+  status: number;
+  json: string;
+  cacheControl?: string;
+}
+
+type Outcome = Answer | Problem;
+
+/** `path` is the match of the route's pattern. Undefined sends the request the long way. */
+type Handler = (
+  request: IncomingMessage,
+  path: RegExpExecArray,
+) => Outcome | Promise<Outcome> | undefined;
+
+const MAX_BODY_BYTES = 4096;
+
+@Injectable()
+export class FastLane {
+  private readonly routes: { method: string; pattern: RegExp; handle: Handler }[] = [];
+
+  constructor(private readonly problems: ProblemFilter) {}
+
+  add(method: 'GET' | 'POST', pattern: RegExp, handle: Handler): void {
+    this.routes.push({ method, pattern, handle });
+  }
+
+  /** Returns whether the request was taken. */
+  take(request: IncomingMessage, response: ServerResponse): boolean {
+    for (const { method, pattern, handle } of this.routes) {
+      const path = method === request.method && pattern.exec(request.url ?? '');
+      if (!path) continue;
+      try {
+        const outcome = isSmall(request) ? handle(request, path) : undefined;
+        if (!outcome) return false;
+        if (outcome instanceof Promise) {
+          outcome.then(
+            (settled) => this.send(response, settled),
+            (error: unknown) => this.problems.write(response, error),
+          );
+        } else {
+          this.send(response, outcome);
+        }
+      } catch (error) {
+        this.problems.write(response, error);
+      }
+      return true;
+    }
+    return false;
+  }
+
+  private send(response: ServerResponse, outcome: Outcome): void {
+    if (outcome instanceof Problem) return this.problems.write(response, outcome);
+    const { status, json, cacheControl } = outcome;
+    const headers = ['content-type', JSON_TYPE, 'content-length', String(Buffer.byteLength(json))];
+    if (cacheControl) headers.push('cache-control', cacheControl);
+    response.writeHead(status, headers).end(json);
+  }
+}
+
+/** The body of a request that the lane took. It never settles if the client goes away. */
+export function readJsonBody(request: IncomingMessage): Promise<unknown> {
+  return new Promise<Buffer>((resolve) => {
+    let bytes: Buffer = Buffer.alloc(0);
+    request.on('data', (chunk: Buffer) => {
+      bytes = bytes.length === 0 ? chunk : Buffer.concat([bytes, chunk]);
+    });
+    request.on('end', () => resolve(bytes));
+  }).then(parseJsonBody);
+}
+
+function isSmall({ headers }: IncomingMessage): boolean {
+  return !headers['transfer-encoding'] && Number(headers['content-length'] ?? 0) <= MAX_BODY_BYTES;
+}
