@@ -14,6 +14,13 @@ const TABLES = {
     holdSeconds INT NOT NULL,
     paySeconds INT NOT NULL,
     items MEDIUMTEXT NOT NULL,
+    allocation VARCHAR(16) NOT NULL,
+    waitlist BOOLEAN NOT NULL,
+    requiredClaims TEXT NULL,
+    drawAt DATETIME(3) NULL,
+    drawSeed VARCHAR(64) NULL,
+    ticketKey VARCHAR(64) NULL,
+    drawnAt DATETIME(3) NULL,
     mode VARCHAR(16) NOT NULL,
     shards INT NOT NULL,
     maxPendingSeconds INT NULL,
@@ -38,8 +45,17 @@ const TABLES = {
     total INT NOT NULL,
     held INT NOT NULL,
     sold INT NOT NULL,
+    waiting INT NOT NULL,
+    promoting BOOLEAN NOT NULL,
     PRIMARY KEY (activityNo, item),
     CONSTRAINT never_oversold CHECK (held >= 0 AND sold >= 0 AND held + sold <= total)`,
+
+  stock_history: `
+    activityNo MEDIUMINT UNSIGNED NOT NULL,
+    at DATETIME NOT NULL,
+    held BIGINT NOT NULL,
+    sold BIGINT NOT NULL,
+    PRIMARY KEY (activityNo, at)`,
 
   // Every index costs each order. An order id names its activity, so the primary key serves
   // look-ups by id as well as scans of one activity.
@@ -67,6 +83,19 @@ const TABLES = {
     KEY by_buyer (buyerId, activityNo),
     KEY by_seq (activityNo, seq),
     KEY by_status (activityNo, status, expiresAt)`,
+
+  entries: `
+    activityNo MEDIUMINT UNSIGNED NOT NULL,
+    orderId VARCHAR(36) NOT NULL,
+    buyerId VARCHAR(200) NOT NULL,
+    item SMALLINT NOT NULL,
+    quantity INT NOT NULL,
+    ranking VARCHAR(32) NOT NULL,
+    isWaiting BOOLEAN NOT NULL,
+    PRIMARY KEY (activityNo, orderId),
+    UNIQUE KEY by_buyer (activityNo, buyerId, item),
+    KEY by_line (activityNo, isWaiting, item, ranking, quantity),
+    KEY by_ranking (activityNo, ranking)`,
 
   payments: `
     no BIGINT NOT NULL AUTO_INCREMENT PRIMARY KEY,

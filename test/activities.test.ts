@@ -1,6 +1,6 @@
 // An activity's life, as an admin leads it.
 import { demand, Instance, inSeconds, item, outcomeOf, saleInput } from './support/index.js';
-import { SECRETS, times, tokenOf, useDeployment } from './support/index.js';
+import { eventually, SECRETS, times, tokenOf, useDeployment } from './support/index.js';
 
 const deployment = useDeployment();
 let app: Instance;
@@ -252,6 +252,12 @@ test('every operation in Swagger UI works with its own examples and the ids of e
   await tryAll('cancelOrderAsAdmin');
   await order();
   await tryAll('reportPayment', 'refundPayment', 'copyActivity', 'deleteActivity');
+  // A line needs a sale that has one, and the public list needs a draw that has been held.
+  const draw = { at: inSeconds(2) };
+  earlier.id = await app.openSale({ allocation: 'draw', draw, items: [item('runner-42', 1)] });
+  await tryOut('enterLine');
+  await eventually(() => tryOut('listDraw'));
+  delete earlier.id;
   earlier.webhookId = (await tryOut('createWebhook')).id;
   const rest = operations.map(({ operationId }) => operationId).filter((id) => !tried.has(id));
   const last = ['deleteWebhook', 'closeActivity'];

@@ -11,6 +11,7 @@ import { DEFAULTS, UNSTARTED } from './activity-rules.js';
 import { ActivityTable } from './activity-table.js';
 import type { ActivityCopy, ActivityEdit, ActivityInput, ActivityQuery } from './activity.dto.js';
 import { ActivityRow, isPaused, positionOf, type Activity } from './activity.entity.js';
+import { newDrawSecrets } from './draw.js';
 import { StateFlag, type Commit } from './state-flag.js';
 
 type Terms = Omit<Activity, 'no' | 'createdAt' | 'revision' | keyof typeof UNSTARTED>;
@@ -38,9 +39,10 @@ export class Activities {
   /** A new draft with the same terms and totals. It lasts as long, unless `endsAt` is given. */
   async copy(id: string, input: ActivityCopy): Promise<StateFlag> {
     const { activity, stock } = await this.table.get(id);
-    const startsAt = input.startsAt ?? activity.startsAt;
-    const endsAt = new Date(+startsAt + (+activity.endsAt - +activity.startsAt));
-    return this.insert({ ...activity, id: uuidV7(), endsAt, ...columnsOf(input) }, stock);
+    const shiftMs = +(input.startsAt ?? activity.startsAt) - +activity.startsAt;
+    const endsAt = new Date(+activity.endsAt + shiftMs);
+    const drawAt = activity.drawAt && new Date(+activity.drawAt + shiftMs);
+    return this.insert({ ...activity, id: uuidV7(), endsAt, drawAt, ...columnsOf(input) }, stock);
   }
 
   /** Newest first, and one more than the limit if there are more. */
@@ -64,9 +66,9 @@ export class Activities {
     return this.change(id, (locked) => {
       const { activity, before, now } = locked;
       const columns = columnsOf(edit);
+      if (activity.publishedAt) checkPublishedEdit(before, edit, now);
       checkActivity({ ...activity, ...columns });
       if (activity.publishedAt) {
-        checkPublishedEdit(before, edit, now);
         columns.items?.sort((a, b) => positionOf(activity, a.sku) - positionOf(activity, b.sku));
       } else if (edit.items) {
         locked.stock = edit.items.map(({ total }) => newCounters(total));
@@ -85,9 +87,11 @@ export class Activities {
 
   publish(id: string): Promise<StateFlag> {
     return this.change(id, (locked) => {
-      if (locked.activity.publishedAt) return;
-      if (locked.activity.endsAt <= locked.now) throw invalidTransition('endsAt has passed');
-      locked.revise({ publishedAt: locked.now });
+      const { activity, now } = locked;
+      if (activity.publishedAt) return;
+      if (activity.endsAt <= now) throw invalidTransition('endsAt has passed');
+      if (activity.drawAt && activity.drawAt <= now) throw invalidTransition('draw.at has passed');
+      locked.revise({ publishedAt: now, ...(activity.drawAt && newDrawSecrets()) });
     });
   }
 

@@ -10,7 +10,7 @@ import {
   type Sql,
   type Statements,
 } from '../platform/index.js';
-import { StockTable, type Counters } from '../stock/index.js';
+import { StockHistory, StockTable, type Counters } from '../stock/index.js';
 import { ActivityRow, type Activity, type Progress } from './activity.entity.js';
 import { activityViewOf } from './activity.view.js';
 import { StateFlag, type Commit } from './state-flag.js';
@@ -56,6 +56,7 @@ export class ActivityLock {
   constructor(
     private readonly database: Database,
     private readonly stockTable: StockTable,
+    private readonly history: StockHistory,
     private readonly flags: StateFlags,
     private readonly outbox: Outbox,
   ) {}
@@ -114,6 +115,7 @@ export class ActivityLock {
         this.outbox.write(together, now, () => events.flatMap((make) => make())),
       ...locked.writes.map((write) => write(together)),
       this.stockTable.save(together, activity, flag.stock, isRevised ? [] : before.stock),
+      this.history.note(together, activity.no, now, flag.stock, before.stock),
       flag !== before &&
         together.query(
           'UPDATE activities SET seq = ?, announcedState = ?, retiredAt = ?, updatedAt = ? WHERE no = ?',

@@ -9,6 +9,10 @@ export const DEFAULTS = {
   perBuyerLimit: 1,
   holdSeconds: 600,
   paySeconds: 1800,
+  allocation: 'first_come',
+  waitlist: false,
+  requiredClaims: null,
+  drawAt: null,
   mode: 'instant',
   shards: 1,
   maxPendingSeconds: null,
@@ -21,11 +25,14 @@ export const UNSTARTED = {
   pausedAt: null,
   resumedAt: null,
   closedAt: null,
+  drawSeed: null,
+  ticketKey: null,
+  drawnAt: null,
 } satisfies Partial<Activity>;
 
 /** The columns that a request sets. */
-export function columnsOf({ tuning, items, ...plain }: ActivityEdit): Partial<Activity> {
-  const columns = { ...plain, ...tuning, items: items?.map(itemOf) };
+export function columnsOf({ tuning, items, draw, ...plain }: ActivityEdit): Partial<Activity> {
+  const columns = { ...plain, ...tuning, items: items?.map(itemOf), drawAt: draw && draw.at };
   return Object.fromEntries(Object.entries(columns).filter(([, value]) => value !== undefined));
 }
 
@@ -54,7 +61,19 @@ export function checkActivity(activity: Omit<Activity, 'no'>): void {
       errors.push({ field: `items[${position}].salePrice`, message: 'must not exceed listPrice' });
     }
   });
+  errors.push(...drawErrors(activity));
   if (errors.length > 0) throw invalidFields(errors);
+}
+
+function drawErrors(activity: Omit<Activity, 'no'>): FieldError[] {
+  const { allocation, drawAt, startsAt, endsAt, waitlist } = activity;
+  if (allocation !== 'draw') {
+    return drawAt ? [{ field: 'draw', message: 'must be null unless allocation is draw' }] : [];
+  }
+  if (!drawAt) return [{ field: 'draw', message: 'is required when allocation is draw' }];
+  if (waitlist) return [{ field: 'waitlist', message: 'must be false: a draw has its own line' }];
+  const isInside = startsAt < drawAt && drawAt < endsAt;
+  return isInside ? [] : [{ field: 'draw.at', message: 'must be between startsAt and endsAt' }];
 }
 
 /** Refuses an edit that would break what buyers were promised. */
@@ -75,8 +94,12 @@ function windowFault(flag: StateFlag, after: Activity, now: Date): string | unde
 }
 
 function termsFault(before: Activity, after: Activity): string | undefined {
-  const frozen = (['currency', 'mode', 'shards'] as const).find((n) => after[n] !== before[n]);
+  const frozen = (['currency', 'allocation', 'mode', 'shards'] as const).find(
+    (n) => after[n] !== before[n],
+  );
   if (frozen) return `${frozen} is frozen once published`;
+  if (after.drawAt?.getTime() !== before.drawAt?.getTime())
+    return 'draw.at is frozen once published';
   return isLowered(before, after) ? 'perBuyerLimit may only rise once published' : undefined;
 }
 

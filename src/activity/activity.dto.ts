@@ -2,9 +2,17 @@
 import { OmitType, PartialType, PickType } from '@nestjs/swagger';
 import { Currency, ListQuery, Matching, Money, Nested, NestedList } from '../platform/index.js';
 import { OneOf, OpaqueId, OptionalText, Text, Time, Toggle } from '../platform/index.js';
-import { WebAddress, Whole } from '../platform/index.js';
+import { Field, WebAddress, Whole } from '../platform/index.js';
 import { MAX_STOCK } from '../stock/index.js';
-import { ACTIVITY_STATES, MODES, type ActivityState, type Mode } from './activity.entity.js';
+import {
+  ACTIVITY_STATES,
+  ALLOCATIONS,
+  MODES,
+  type ActivityState,
+  type Allocation,
+  type Mode,
+} from './activity.entity.js';
+import { requiredClaimsFault, type RequiredClaims } from './eligibility.js';
 
 /** Safe as it stands in URLs, Redis keys and file names. */
 export const ACTIVITY_ID = /^[A-Za-z0-9][\w-]{0,63}$/;
@@ -57,6 +65,11 @@ export class TuningInput {
   maxPendingSeconds?: number | null;
 }
 
+export class DrawInput {
+  @Time({ description: 'Entries close and are ranked then; between startsAt and endsAt' })
+  at!: Date;
+}
+
 export class ActivityInput {
   @Matching(ACTIVITY_ID, 'must be 1 to 64 letters, digits, "-" or "_", and not begin with those', {
     ...OPTIONAL,
@@ -91,6 +104,22 @@ export class ActivityInput {
   @NestedList(ItemInput, MAX_ITEMS, {})
   items!: ItemInput[];
 
+  @OneOf(ALLOCATIONS, { ...OPTIONAL, description: '`first_come` at first' })
+  allocation?: Allocation;
+
+  @Nested(DrawInput, { ...OR_NULL, description: 'Required with `allocation: draw`' })
+  draw?: DrawInput | null;
+
+  @Toggle({ ...OPTIONAL, description: 'Lets buyers wait in line for an item that is gone' })
+  waitlist?: boolean;
+
+  @Field(
+    requiredClaimsFault,
+    { type: Object, additionalProperties: true },
+    { ...OR_NULL, description: 'Claims that a token must have; a list allows any of its values' },
+  )
+  requiredClaims?: RequiredClaims | null;
+
   @Nested(TuningInput, OPTIONAL)
   tuning?: TuningInput;
 
@@ -103,7 +132,7 @@ export class ActivityEdit extends PartialType(OmitType(ActivityInput, ['id', 're
 }) {}
 
 export class ActivityCopy extends PartialType(
-  PickType(ActivityInput, ['id', 'name', 'startsAt', 'endsAt']),
+  PickType(ActivityInput, ['id', 'name', 'startsAt', 'endsAt', 'draw']),
   { skipNullProperties: false },
 ) {}
 

@@ -1,7 +1,11 @@
 import { Column, Entity, PrimaryGeneratedColumn } from 'typeorm';
+import type { RequiredClaims } from './eligibility.js';
 
 export const MODES = ['instant', 'queued', 'direct'] as const;
 export type Mode = (typeof MODES)[number];
+
+export const ALLOCATIONS = ['first_come', 'draw'] as const;
+export type Allocation = (typeof ALLOCATIONS)[number];
 
 export const ACTIVITY_STATES = [
   'draft',
@@ -38,6 +42,15 @@ export class ActivityRow {
   @Column('int') paySeconds!: number;
   /** Publishing freezes their order: counters, claims and gates know an item by its position. */
   @Column('simple-json') items!: Item[];
+  @Column('varchar') allocation!: Allocation;
+  @Column('boolean') waitlist!: boolean;
+  @Column('simple-json', { nullable: true }) requiredClaims!: RequiredClaims | null;
+  @Column('datetime', { nullable: true }) drawAt!: Date | null;
+  /** Made at publishing, and secret until `drawnAt`. */
+  @Column('varchar', { nullable: true }) drawSeed!: string | null;
+  /** Secret for ever: it keeps buyer ids out of the draw's public list. */
+  @Column('varchar', { nullable: true }) ticketKey!: string | null;
+  @Column('datetime', { nullable: true }) drawnAt!: Date | null;
   @Column('varchar') mode!: Mode;
   @Column('int') shards!: number;
   @Column('int', { nullable: true }) maxPendingSeconds!: number | null;

@@ -3,7 +3,10 @@ import { ApiProperty } from '@nestjs/swagger';
 import currencies from 'currency-codes';
 import { OPTIONAL, Shown, ShownTime } from '../platform/index.js';
 import { availableOf } from '../stock/index.js';
-import { ACTIVITY_STATES, at, MODES, type ActivityState, type Mode } from './activity.entity.js';
+import { ACTIVITY_STATES, ALLOCATIONS, at, MODES } from './activity.entity.js';
+import type { Activity, ActivityState, Allocation, Mode } from './activity.entity.js';
+import { seedHashOf } from './draw.js';
+import type { RequiredClaims } from './eligibility.js';
 import { ITEM_STATES, itemStateOf, type ItemState, type StateFlag } from './state-flag.js';
 
 export class ItemView {
@@ -15,7 +18,15 @@ export class ItemView {
   @Shown(1, { nullable: true }) perBuyerLimit!: number | null;
   @Shown(100) total!: number;
   @Shown(37) available!: number;
+  @Shown(0, { description: 'Entries in its waitlist or draw' }) waiting!: number;
   @Shown('available', { enum: ITEM_STATES }) state!: ItemState;
+}
+
+class DrawView {
+  @ShownTime() at!: Date;
+  @Shown('9f86d081884c7d65...', { ...OPTIONAL, description: "The seed's SHA-256, once published" })
+  seedHash?: string;
+  @Shown('4a1be07c55d2f913...', { ...OPTIONAL, description: 'Once drawn' }) seed?: string;
 }
 
 export class ActivityView {
@@ -29,6 +40,9 @@ export class ActivityView {
   @Shown(1, { nullable: true }) perBuyerLimit!: number | null;
   @Shown(600) holdSeconds!: number;
   @Shown(1800) paySeconds!: number;
+  @Shown('first_come', { enum: ALLOCATIONS }) allocation!: Allocation;
+  @ApiProperty(OPTIONAL) draw?: DrawView;
+  @Shown(false) waitlist!: boolean;
   @Shown('open', { enum: ACTIVITY_STATES }) state!: ActivityState;
   @ApiProperty({ type: [ItemView] }) items!: ItemView[];
   @ShownTime({ description: 'Count down by this clock' }) serverTime!: Date;
@@ -47,6 +61,8 @@ class TuningView {
 
 export class AdminActivityView extends ActivityView {
   @ApiProperty({ type: [AdminItemView] }) override items!: AdminItemView[];
+  @ApiProperty({ ...OPTIONAL, type: Object, additionalProperties: true })
+  requiredClaims?: RequiredClaims;
   @ApiProperty() tuning!: TuningView;
   @Shown(false) rehearsal!: boolean;
 }
@@ -68,14 +84,24 @@ export function activityViewOf(flag: StateFlag, now: number): ActivityView {
     perBuyerLimit: activity.perBuyerLimit,
     holdSeconds: activity.holdSeconds,
     paySeconds: activity.paySeconds,
+    allocation: activity.allocation,
+    draw: drawViewOf(activity),
+    waitlist: activity.waitlist,
     state: flag.stateAt(now),
     items: activity.items.map((item, position) => {
       const counters = at(flag.stock, position);
-      const { total } = counters;
-      return { ...item, total, available: availableOf(counters), state: itemStateOf(counters) };
+      const { total, waiting } = counters;
+      const state = itemStateOf(counters, activity.drawnAt !== null);
+      return { ...item, total, available: availableOf(counters), waiting, state };
     }),
     serverTime: new Date(now),
   };
+}
+
+function drawViewOf({ drawAt, drawSeed, drawnAt }: Activity): DrawView | undefined {
+  if (!drawAt) return undefined;
+  if (!drawSeed) return { at: drawAt };
+  return { at: drawAt, seedHash: seedHashOf(drawSeed), seed: drawnAt ? drawSeed : undefined };
 }
 
 export function adminActivityViewOf(flag: StateFlag, now: number): AdminActivityView {
@@ -87,6 +113,7 @@ export function adminActivityViewOf(flag: StateFlag, now: number): AdminActivity
       const { held, sold } = at(flag.stock, position);
       return { ...item, held, sold };
     }),
+    requiredClaims: flag.activity.requiredClaims ?? undefined,
     tuning: { mode, shards, maxPendingSeconds },
     rehearsal,
   };

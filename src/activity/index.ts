@@ -13,6 +13,8 @@ export {
   digitsOf,
 } from './activity.view.js';
 export { Catalogue } from './catalogue.js';
+export { rankOf, seedHashOf, ticketOf } from './draw.js';
+export { eligibilityRefusalOf } from './eligibility.js';
 export { itemStateOf, REFUSALS, StateFlag, type Commit } from './state-flag.js';
 export { StateFlags } from './state-flags.js';
 export { StateGuard } from './state.guard.js';

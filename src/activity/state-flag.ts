@@ -18,8 +18,8 @@ export const REFUSALS = {
   sold_out: new Problem('sold_out', { mayReturn: false }),
 } satisfies Record<Exclude<ActivityState, 'open'>, Problem>;
 
-export function itemStateOf(counters: Counters): ItemState {
-  if (availableOf(counters) > 0) return 'available';
+export function itemStateOf(counters: Counters, isDrawn = false): ItemState {
+  if (availableOf(counters) > 0 && !isDrawn) return 'available';
   return counters.held > 0 ? 'all_held' : 'sold_out';
 }
 
@@ -28,6 +28,7 @@ export class StateFlag {
   readonly announcedState: ActivityState;
   readonly retiredAt: Date | null;
   readonly hasHolds: boolean;
+  readonly hasLine: boolean;
   private readonly stockState: ActivityState;
 
   constructor(
@@ -39,15 +40,16 @@ export class StateFlag {
     this.announcedState = progress.announcedState;
     this.retiredAt = progress.retiredAt;
     this.hasHolds = stock.some(({ held }) => held > 0);
-    const states = new Set(stock.map(itemStateOf));
+    this.hasLine = stock.some(({ waiting }) => waiting > 0);
+    const states = new Set(stock.map((counters) => itemStateOf(counters)));
     if (states.has('available')) this.stockState = 'open';
     else this.stockState = states.has('all_held') ? 'all_held' : 'sold_out';
   }
 
   /** Whether orders for this activity can be in Redis. */
   get hasGate(): boolean {
-    const { publishedAt, mode } = this.activity;
-    return publishedAt !== null && mode !== 'direct' && this.retiredAt === null;
+    const { publishedAt, mode, drawAt } = this.activity;
+    return publishedAt !== null && mode !== 'direct' && !drawAt && !this.retiredAt;
   }
 
   stateAt(now: number): ActivityState {
@@ -56,7 +58,11 @@ export class StateFlag {
     // Closing is final at once, even if this instance's clock is a little behind.
     if (activity.closedAt || now >= closesAt(activity)) return 'ended';
     if (isPaused(activity)) return 'paused';
-    return now < activity.startsAt.getTime() ? 'upcoming' : this.stockState;
+    if (now < activity.startsAt.getTime()) return 'upcoming';
+    if (!activity.drawAt) return this.stockState;
+    // A draw is open for entries. What it leaves over is not for sale.
+    if (now < activity.drawAt.getTime() && !activity.drawnAt) return 'open';
+    return this.hasHolds || !activity.drawnAt ? 'all_held' : 'sold_out';
   }
 }
 

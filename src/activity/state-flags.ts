@@ -3,7 +3,15 @@
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { Interval } from '@nestjs/schedule';
 import { In } from 'typeorm';
-import { Batcher, Clock, Jobs, Redis, Signal, unavailable } from '../platform/index.js';
+import {
+  Batcher,
+  Clock,
+  invalidTransition,
+  Jobs,
+  Redis,
+  Signal,
+  unavailable,
+} from '../platform/index.js';
 import type { Problem } from '../platform/index.js';
 import type { Counters } from '../stock/index.js';
 import { ActivityTable } from './activity-table.js';
@@ -30,6 +38,7 @@ const KEEP_RETIRED_MS = 24 * 3600_000;
 /** Flags that could not be checked for this long may be wrong, and refuse nobody. */
 const STALE_MS = 5000;
 const STALE = unavailable('The state of the sale is not known just now');
+const DRAW_ONLY = invalidTransition('This sale is a draw: enter it with POST .../entries');
 
 @Injectable()
 export class StateFlags implements OnModuleInit {
@@ -107,7 +116,8 @@ export class StateFlags implements OnModuleInit {
   /** Why the activity takes no orders now, if it does not. */
   refusalOf(flag: StateFlag): Problem | undefined {
     const state = flag.stateAt(this.clock.now());
-    return state === 'open' ? undefined : this.ifFresh(REFUSALS[state]);
+    if (state !== 'open') return this.ifFresh(REFUSALS[state]);
+    return flag.activity.drawAt ? DRAW_ONLY : undefined;
   }
 
   /** Passes a refusal that rests on a flag only while the flags can be trusted. */

@@ -16,7 +16,13 @@ export class ApiClient {
   private readonly isSecure: boolean;
   private readonly agent: HttpAgent;
 
-  constructor(readonly url: string) {
+  private readonly url: string;
+
+  constructor(url: string) {
+    if (!/^https?:\/\//.test(url) || !URL.canParse(url)) {
+      throw new StartupError(`${url} is not a URL that begins with http:// or https://`);
+    }
+    this.url = url.replace(/\/+$/, '');
     this.isSecure = url.startsWith('https:');
     this.agent = new (this.isSecure ? HttpsAgent : HttpAgent)({ keepAlive: true });
   }
@@ -24,7 +30,10 @@ export class ApiClient {
   /** `route` is a method and a path, such as "GET /v1/activities". */
   call<Body>(route: string, credential: string, body?: object): Promise<Reply<Body>> {
     const [method, path = ''] = route.split(' ');
-    const headers = { authorization: `Bearer ${credential}`, 'content-type': 'application/json' };
+    const headers = {
+      'content-type': 'application/json',
+      ...(credential && { authorization: `Bearer ${credential}` }),
+    };
     const options = { method, headers, agent: this.agent, timeout: TIMEOUT_MS };
     return new Promise((resolve, reject) => {
       const request = (this.isSecure ? httpsRequest : httpRequest)(this.url + path, options);
@@ -45,9 +54,5 @@ export class ApiClient {
     });
     if (reply.status < 300) return reply.body;
     throw new StartupError(`${route}: ${reply.body.detail ?? reply.body.title ?? reply.status}`);
-  }
-
-  close(): void {
-    this.agent.destroy();
   }
 }

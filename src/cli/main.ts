@@ -1,9 +1,11 @@
 #!/usr/bin/env node
 // The `seckill` command. Each subcommand loads its code only when it runs, so that help is instant.
-import { Command } from 'commander';
+import { Command, InvalidArgumentError, Option } from 'commander';
 import { VERSION } from '../app/version.js';
 import { StartupError } from '../platform/startup-error.js';
+import type { RushOptions } from './rush.js';
 import { SetupError } from './servers/setup.js';
+import type { VerifyOptions } from './verify-draw.js';
 
 const program = new Command('seckill')
   .description('A flash-sale service that never oversells and never forgets a winner')
@@ -31,6 +33,41 @@ program
   .description('print a buyer token that is good for a day, for trying the API')
   .argument('<buyer>', "the buyer's id")
   .action(async (buyer: string) => (await import('./token.js')).printToken(buyer));
+
+program
+  .command('rush')
+  .description('rehearse a sale of its own on a running instance, and audit it')
+  .option('--url <url>', 'the instance (default: from HOST and PORT)')
+  .option('--buyers <count>', 'simulated buyers', whole(1, 1_000_000), 10_000)
+  .option('--stock <units>', 'units on sale', whole(1, 10_000_000), 500)
+  .option('--connections <count>', 'buyers who are at it at once', whole(1, 10_000), 200)
+  .option('--shards <count>', 'shards of the stock', whole(1, 64), 1)
+  .addOption(
+    new Option('--mode <mode>').choices(['instant', 'queued', 'direct']).default('instant'),
+  )
+  .addHelpText(
+    'after',
+    '\nNeeds ADMIN_API_KEY and BUYER_JWT_SECRET. Exits with 1 if the audit fails.',
+  )
+  .action(async (options: RushOptions) => (await import('./rush.js')).rush(options));
+
+program
+  .command('verify-draw')
+  .description("recompute a draw's ranking from its public list; needs no key")
+  .argument('<url>', 'the activity, such as https://sale.example.com/v1/activities/summer-drop')
+  .option('--seed-hash <hash>', 'the hash that you noted before the draw')
+  .option('--ticket <ticket>', "the ticket on your order, to find your entry's place")
+  .action(async (url: string, options: VerifyOptions) =>
+    (await import('./verify-draw.js')).verifyDraw(url, options),
+  );
+
+function whole(min: number, max: number): (text: string) => number {
+  return (text) => {
+    const value = Number(text.replace(/[,_](?=\d{3}(\D|$))/g, ''));
+    if (Number.isInteger(value) && value >= min && value <= max) return value;
+    throw new InvalidArgumentError(`It must be a whole number from ${min} to ${max}.`);
+  };
+}
 
 try {
   await program.parseAsync();

@@ -6,6 +6,7 @@ import { AdminOrderController } from './admin/admin-order.controller.js';
 import { AdminStockController } from './admin/admin-stock.controller.js';
 import { Audit } from './admin/audit.js';
 import { DeadLetterController } from './admin/dead-letter.controller.js';
+import { ShippingList } from './admin/shipping-list.js';
 import { BuyingController } from './buying/buying.controller.js';
 import { ClaimQueue } from './buying/claim-queue.js';
 import { OrderDesk } from './buying/order-desk.js';
@@ -19,6 +20,10 @@ import { GateSync } from './gate/gate-sync.js';
 import { GateJobs } from './gate/gate.jobs.js';
 import { Ledger } from './ledger/ledger.js';
 import { Recorder } from './ledger/recorder.js';
+import { Entries } from './line/entries.js';
+import { LineController } from './line/line.controller.js';
+import { LineJob } from './line/line.job.js';
+import { Places } from './line/places.js';
 import { OrderLists } from './order-lists.js';
 import { PaymentController } from './payment/payment.controller.js';
 import { Payments } from './payment/payments.js';
@@ -28,6 +33,7 @@ import { Refunds } from './payment/refunds.js';
   imports: [ActivityModule, StockModule],
   controllers: [
     BuyingController,
+    LineController,
     CheckoutController,
     AdminStockController,
     AdminOrderController,
@@ -42,7 +48,8 @@ import { Refunds } from './payment/refunds.js';
     },
     ...[OrderDesk, ClaimQueue, OrderFinder, Waiters],
     ...[Ledger, Recorder, GateSync, GateJobs],
-    ...[Checkout, ExpireJob, Payments, Refunds, OrderLists, Audit],
+    ...[Checkout, ExpireJob, Payments, Refunds, OrderLists, Audit, ShippingList],
+    ...[Entries, Places, LineJob],
   ],
 })
 export class OrderModule {}

@@ -1,6 +1,6 @@
 // An order as clients and webhooks see it.
 import { ApiParam, ApiProperty } from '@nestjs/swagger';
-import { at, positionOf, type Activity } from '../activity/index.js';
+import { at, positionOf, ticketOf, type Activity } from '../activity/index.js';
 import { isoTime, OPTIONAL, Shown, ShownTime } from '../platform/index.js';
 import type { Claim } from '../stock/index.js';
 import { Address } from './address.js';
@@ -30,6 +30,13 @@ export class OrderView {
   @Shown('reserved', { enum: ['pending', ...RECORDED_STATUSES] })
   status!: RecordedStatus | 'pending';
   @Shown('sold_out', { ...OPTIONAL, enum: ORDER_REASONS }) reason?: OrderReason;
+  @Shown(3, { ...OPTIONAL, description: "While waiting, on the buyer's routes: 1 is next" })
+  place?: number;
+  @Shown('c0a1f3...', {
+    ...OPTIONAL,
+    description: "In a draw: the entry's name in the public list",
+  })
+  ticket?: string;
   @ApiProperty({ ...OPTIONAL, type: Address }) address?: Address;
   @Shown('alipay', OPTIONAL) paymentMethod?: string;
   @Shown('pay-1', OPTIONAL) paymentId?: string;
@@ -54,6 +61,7 @@ export function orderViewOf(order: Order, activity: Activity): OrderView {
     currency: activity.currency,
     status: order.status,
     reason: order.reason ?? undefined,
+    ticket: activity.ticketKey ? ticketOf(activity.ticketKey, order.buyerId, order.sku) : undefined,
     address: order.address ?? undefined,
     paymentMethod: order.paymentMethod ?? undefined,
     paymentId: order.paymentId ?? undefined,

@@ -3,7 +3,7 @@ import { Injectable } from '@nestjs/common';
 import type { Sql, Statements } from '../platform/index.js';
 import { StockRow, type Counters } from './stock.entity.js';
 
-const COUNTERS = ['total', 'held', 'sold'] as const;
+const COUNTERS = ['total', 'held', 'sold', 'waiting', 'promoting'] as const;
 
 interface Item {
   sku: string;

@@ -18,7 +18,7 @@ export class StreamController {
   @Operation("Follow a sale's state and stock", {
     description:
       'Server-sent events, at most four a second, each `{id, state, startsAt, endsAt, ' +
-      'items: [{sku, total, available, state}], serverTime}`. Swagger UI cannot show a stream: ' +
+      'items: [{sku, total, available, waiting, state}], serverTime}`. Swagger UI cannot show a stream: ' +
       'use `curl -N`.',
     produces: 'text/event-stream',
     problems: ['not_found'],

@@ -105,10 +105,11 @@ export class Streams implements OnModuleDestroy {
   private eventOf(flag: StateFlag): Buffer {
     const view = activityViewOf(flag, this.clock.now());
     const { id, state, startsAt, endsAt, serverTime } = view;
-    const items = view.items.map(({ sku, total, available, state }) => ({
+    const items = view.items.map(({ sku, total, available, waiting, state }) => ({
       sku,
       total,
       available,
+      waiting,
       state,
     }));
     const data = JSON.stringify({ id, state, startsAt, endsAt, items, serverTime });

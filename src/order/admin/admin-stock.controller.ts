@@ -1,13 +1,15 @@
-// The admin routes on an activity that concern its orders: changing stock, and the audit.
-import { Body, Controller, Get, Param, Put } from '@nestjs/common';
+// The admin routes on an activity that concern its orders: stock, audit, history and export.
+import { Body, Controller, Get, Param, Put, Query, StreamableFile } from '@nestjs/common';
 import { ApiParam, ApiTags } from '@nestjs/swagger';
 import { ActivityIdParam, ActivityTable, AdminActivityView } from '../../activity/index.js';
 import { adminActivityViewOf, EXAMPLE_SKU, positionOf } from '../../activity/index.js';
 import { Clock, ForAdmins, notFound, Operation, Problem, Whole } from '../../platform/index.js';
-import { MAX_STOCK } from '../../stock/index.js';
+import type { List } from '../../platform/index.js';
+import { HistoryPoint, MAX_STOCK, StockHistory } from '../../stock/index.js';
 import type { LedgerPage } from '../ledger/ledger-page.js';
 import { Ledger } from '../ledger/ledger.js';
 import { Audit, AuditView } from './audit.js';
+import { ExportQuery, ShippingList } from './shipping-list.js';
 
 class StockInput {
   @Whole(0, MAX_STOCK, { example: 150, description: 'All units, held and sold ones included' })
@@ -23,6 +25,8 @@ export class AdminStockController {
     private readonly activities: ActivityTable,
     private readonly ledger: Ledger,
     private readonly audit: Audit,
+    private readonly history: StockHistory,
+    private readonly shippingList: ShippingList,
     private readonly clock: Clock,
   ) {}
 
@@ -47,6 +51,33 @@ export class AdminStockController {
   auditActivity(@Param('id') id: string): Promise<AuditView> {
     return this.audit.run(id);
   }
+
+  @Get('history')
+  @Operation('Read how many units were held and sold over time', {
+    description: 'At most about 240 points, oldest first. Each holds until the next.',
+    lists: HistoryPoint,
+    problems: ['not_found'],
+  })
+  async readHistory(@Param('id') id: string): Promise<List<HistoryPoint>> {
+    return { data: await this.history.read(await this.activities.numberOf(id)), nextCursor: null };
+  }
+
+  @Get('orders.csv')
+  @Operation('Download the shipping list', {
+    description: 'CSV in UTF-8 that opens properly in Excel. Amounts are in major units.',
+    produces: 'text/csv',
+    problems: ['not_found'],
+  })
+  async exportOrders(
+    @Param('id') id: string,
+    @Query() query: ExportQuery,
+  ): Promise<StreamableFile> {
+    const { activity } = await this.activities.get(id);
+    return new StreamableFile(this.shippingList.stream(activity, query), {
+      type: 'text/csv; charset=utf-8',
+      disposition: `attachment; filename="${activity.id}-${query.status}.csv"`,
+    });
+  }
 }
 
 function setTotal(page: LedgerPage, sku: string, total: number): void {
@@ -58,5 +89,6 @@ function setTotal(page: LedgerPage, sku: string, total: number): void {
     throw new Problem('stock_below_taken', { detail: `${taken} units are held or sold` });
   }
   counters.total = total;
+  page.mayHaveRoom = true;
   page.locked.hasChanges = true;
 }

@@ -51,6 +51,7 @@ export class Audit {
       const items = recount(flag, tallies);
       const problems = [
         ...counterProblems(flag, items),
+        ...lineProblems(flag, tallies),
         ...(await limitProblems(sql, flag)),
         ...(await paymentProblems(sql, no, tallies)),
       ];
@@ -63,6 +64,7 @@ export class Audit {
 
   /** A gate that is busy, behind or out of reach is unsettled, which is not the same as wrong. */
   private async checkGate(flag: StateFlag): Promise<{ settled: boolean; problems: string[] }> {
+    if (flag.stock.some(({ promoting }) => promoting)) return { settled: false, problems: [] };
     if (!flag.hasGate) return { settled: true, problems: [] };
     const { activity } = flag;
     const shards = await this.gate.inspect(activity).catch((error: unknown) => {
@@ -103,6 +105,14 @@ function counterProblems({ stock }: StateFlag, items: AuditItem[]): string[] {
       );
     const excess = item.held + item.sold - item.total;
     return excess > 0 ? [...problems, `${item.sku}: oversold by ${excess}`] : problems;
+  });
+}
+
+function lineProblems({ activity, stock }: StateFlag, tallies: Tally[]): string[] {
+  return activity.items.flatMap(({ sku }, item) => {
+    const found = tallies.find((t) => t.sku === sku && t.status === 'waiting')?.orders ?? 0;
+    const { waiting } = at(stock, item);
+    return found === waiting ? [] : `${sku}: ${found} orders are waiting, the counter ${waiting}`;
   });
 }
 

@@ -6,6 +6,7 @@ import type { FastifyReply } from 'fastify';
 import {
   ActivityIdParam,
   activityPath,
+  eligibilityRefusalOf,
   StateFlags,
   StateGuard,
   type StateFlag,
@@ -24,6 +25,7 @@ import {
   type Buyer,
   type List,
 } from '../../platform/index.js';
+import { Places } from '../line/places.js';
 import { orderKeyOf } from '../order-id.js';
 import { OrderIdParam, OrderView } from '../order.view.js';
 import { CodeView, MAX_WAIT_SECONDS, OrderInput, WaitQuery } from './buying.dto.js';
@@ -33,7 +35,15 @@ import { PurchaseCodes } from './purchase-codes.js';
 
 const ORDER_PATH = activityPath(String.raw`/orders/([\w-]+)(?:\?wait=(\d+))?`);
 const STATUSES = { accepted: 202, reserved: 201, replayed: 200 };
-const CLOSED = ['not_found', 'not_started', 'paused', 'ended', 'sold_out'] as const;
+const CLOSED = [
+  'not_found',
+  'not_started',
+  'paused',
+  'ended',
+  'sold_out',
+  'not_eligible',
+  'invalid_transition',
+] as const;
 
 @ApiTags('Buying')
 @ActivityIdParam()
@@ -44,6 +54,7 @@ export class BuyingController {
     private readonly codes: PurchaseCodes,
     private readonly desk: OrderDesk,
     private readonly finder: OrderFinder,
+    private readonly places: Places,
     private readonly clock: Clock,
     private readonly metrics: Metrics,
     private readonly buyers: BuyerGuard,
@@ -94,7 +105,7 @@ export class BuyingController {
     @Body() input: OrderInput,
     @Res() reply: FastifyReply,
   ): Promise<void> {
-    const placed = await this.desk.place(await this.flags.get(id), buyer.id, input);
+    const placed = await this.desk.place(await this.flags.get(id), buyer, input);
     const { status, json } = this.answerOf(placed);
     reply.code(status).type(JSON_TYPE).send(json);
   }
@@ -110,7 +121,10 @@ export class BuyingController {
     @CurrentBuyer() buyer: Buyer,
     @Query() query: ListQuery,
   ): Promise<List<OrderView>> {
-    return this.finder.list(await this.flags.get(id), buyer.id, query);
+    const flag = await this.flags.get(id);
+    const page = await this.finder.list(flag, buyer.id, query);
+    const data = await Promise.all(page.data.map((order) => this.places.addTo(order, flag)));
+    return { ...page, data };
   }
 
   @Get('orders/:orderId')
@@ -131,7 +145,7 @@ export class BuyingController {
     const key = orderKeyOf(orderId);
     const order = key && (await this.finder.findDecided(flag, buyer.id, key.id, wait));
     if (!order) throw notFound('order');
-    return order;
+    return this.places.addTo(order, flag);
   }
 
   private async createCodeQuickly(flag: StateFlag, request: IncomingMessage): Promise<Answer> {
@@ -142,7 +156,7 @@ export class BuyingController {
   private async placeOrderQuickly(flag: StateFlag, request: IncomingMessage): Promise<Answer> {
     const buyer = await this.buyers.identify(request);
     const input = await checkBody(OrderInput, await readJsonBody(request));
-    return this.answerOf(await this.desk.place(this.flags.latest(flag), buyer.id, input));
+    return this.answerOf(await this.desk.place(this.flags.latest(flag), buyer, input));
   }
 
   private async readOrderQuickly(
@@ -156,6 +170,8 @@ export class BuyingController {
   }
 
   private issue({ activity }: StateFlag, buyer: Buyer): CodeView {
+    const refusal = eligibilityRefusalOf(activity, buyer);
+    if (refusal) throw refusal;
     const { code, orderId, expiresAt } = this.codes.issue(activity, buyer.id, this.clock.now());
     return { code, orderId, expiresAt: isoTime(expiresAt) };
   }

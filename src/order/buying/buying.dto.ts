@@ -8,15 +8,18 @@ import { EXAMPLE_ORDER_ID } from '../order.view.js';
 export const MAX_WAIT_SECONDS = 30;
 
 @QuicklyChecked()
-export class OrderInput {
-  @Text(200, { example: 'Put in the code from POST .../codes' })
-  code!: string;
-
+export class EntryInput {
   @OpaqueId({ example: EXAMPLE_SKU })
   sku!: string;
 
   @Whole(1, MAX_QUANTITY, { default: 1 })
   quantity: number = 1;
+}
+
+@QuicklyChecked()
+export class OrderInput extends EntryInput {
+  @Text(200, { example: 'Put in the code from POST .../codes' })
+  code!: string;
 }
 
 export class WaitQuery {

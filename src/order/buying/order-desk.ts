@@ -4,9 +4,16 @@
 //   queued    gate -> RabbitMQ confirms -> reply    -> ledger
 //   direct    ledger -> reply
 import { Injectable } from '@nestjs/common';
-import { at, itemStateOf, positionOf, REFUSALS, StateFlags } from '../../activity/index.js';
+import {
+  at,
+  eligibilityRefusalOf,
+  itemStateOf,
+  positionOf,
+  REFUSALS,
+  StateFlags,
+} from '../../activity/index.js';
 import type { Activity, StateFlag } from '../../activity/index.js';
-import { Clock, invalidField, Problem, unavailable } from '../../platform/index.js';
+import { Clock, invalidField, Problem, unavailable, type Buyer } from '../../platform/index.js';
 import { Gate, type Attempt, type Claim } from '../../stock/index.js';
 import { GateSync } from '../gate/gate-sync.js';
 import { stockRefusalOf } from '../ledger/ledger-page.js';
@@ -47,18 +54,20 @@ export class OrderDesk {
     private readonly clock: Clock,
   ) {}
 
-  async place(flag: StateFlag, buyerId: string, input: OrderInput): Promise<Placed> {
+  async place(flag: StateFlag, buyer: Buyer, input: OrderInput): Promise<Placed> {
+    const buyerId = buyer.id;
     const pass = this.codes.read(flag.activity, buyerId, input.code);
     if (!pass) throw WRONG_CODE;
     const item = itemWithSku(flag.activity, input.sku);
     const attempt = { orderId: pass.orderId, buyerId, item, quantity: input.quantity };
     const now = this.clock.now();
-    const result = now < pass.expiresAt ? await this.tryUntil(now, flag, attempt) : EXPIRED_CODE;
+    const barred = now < pass.expiresAt ? eligibilityRefusalOf(flag.activity, buyer) : EXPIRED_CODE;
+    const result = barred ?? (await this.tryToPlace(now, flag, attempt));
     return result instanceof Problem ? this.replayOr(result, flag, attempt) : result;
   }
 
-  private async tryUntil(
-    now: number,
+  private async tryToPlace(
+    startedAt: number,
     flag: StateFlag,
     attempt: Attempt,
   ): Promise<Placed | Problem> {
@@ -69,7 +78,7 @@ export class OrderDesk {
       const result = await this.askGate(flag, attempt);
       if (result) return result;
       // Only the flag says "sold out": the claims ahead may yet be rejected.
-      if (this.clock.now() > now + DRY_WAIT_MS) return UNDECIDED;
+      if (this.clock.now() > startedAt + DRY_WAIT_MS) return UNDECIDED;
       await this.waiters.nextSync(flag.activity.no);
       flag = this.flags.latest(flag);
     }

@@ -61,7 +61,8 @@ export class GateJobs implements OnApplicationBootstrap {
       const { activity, retiredAt } = flag;
       const name = `clean up ${activity.no}`;
       if (!retiredAt) {
-        const isOver = now > closesAt(activity) + RETIRE_AFTER_MS && !flag.hasHolds;
+        const isOver =
+          now > closesAt(activity) + RETIRE_AFTER_MS && !flag.hasHolds && !flag.hasLine;
         if (isOver) this.jobs.runOnWorker(name, () => this.retire(flag));
       } else if (now > +retiredAt + DROP_AFTER_MS && !this.dropped.has(flag)) {
         this.jobs.runOnWorker(name, () => this.drop(flag));

@@ -18,6 +18,10 @@ export class LedgerPage {
   /** Every version that it wrote, in order. */
   readonly versions: Order[] = [];
   readonly hasLimits: boolean;
+  /** Whether units or a buyer's allowance came free, so that someone in line may now fit. */
+  mayHaveRoom = false;
+  /** The orders that stopped waiting. */
+  readonly leftLine: Order[] = [];
   private readonly read = new Map<string, Order>();
   private readonly added = new Set<string>();
   /** All the orders of each buyer whose holdings were loaded. */
@@ -168,6 +172,12 @@ export class LedgerPage {
     const to = counterOf(order);
     if (from) counters[from] -= order.quantity;
     if (to) counters[to] += order.quantity;
+    if (order.status === 'waiting') counters.waiting++;
+    if (before?.status === 'waiting') {
+      counters.waiting--;
+      this.leftLine.push(order);
+    }
+    this.mayHaveRoom ||= from !== undefined && !countsAgainstLimits(order.status);
     this.written.set(order.id, order);
     this.versions.push(order);
     this.noteHolding(order);

@@ -5,6 +5,7 @@ import { Activities, ActivityLock, StateFlags } from '../../activity/index.js';
 import type { StateFlag } from '../../activity/index.js';
 import { Faults, Metrics, Signal, withDeadline } from '../../platform/index.js';
 import { GateSync, type OrderCommit } from '../gate/gate-sync.js';
+import { advanceLine } from '../line/promotion.js';
 import { LedgerPage } from './ledger-page.js';
 
 /** How long a reply waits for the gate. The sync of every second mends a gate that was slower. */
@@ -39,6 +40,7 @@ export class Ledger implements OnApplicationShutdown {
     const outcome = await this.lock.run(activityNo, async (locked) => {
       const page = new LedgerPage(locked);
       const result = await work(page);
+      await advanceLine(page);
       page.close();
       return { result, page };
     });

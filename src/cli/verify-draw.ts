@@ -1,0 +1,56 @@
+// `seckill verify-draw`: checks a draw from what is public, as any buyer could.
+import { rankOf, seedHashOf } from '../activity/draw.js';
+import { StartupError } from '../platform/startup-error.js';
+import { ApiClient } from './api-client.js';
+
+export interface VerifyOptions {
+  seedHash?: string;
+  ticket?: string;
+}
+
+interface Entry {
+  ticket: string;
+  sku: string;
+}
+
+export async function verifyDraw(url: string, options: VerifyOptions): Promise<void> {
+  const api = new ApiClient(url);
+  const { draw } = await api.demand<{ draw?: Record<string, string> }>('GET ', '');
+  if (!draw) throw new StartupError('This activity is not a draw');
+  const { at, seed, seedHash } = draw;
+  if (!seed)
+    throw new StartupError(`The draw at ${at} has not been held. Its seed hash: ${seedHash}`);
+  const promised = options.seedHash?.trim().toLowerCase() ?? seedHash;
+  if (seedHashOf(seed) !== promised)
+    throw new StartupError(`The seed does not hash to ${promised}`);
+
+  const entries = await readEntries(api);
+  const ranks = entries.map(({ ticket }) => rankOf(seed, ticket));
+  // Strictly rising ranks also show that no ticket is listed twice.
+  const misplaced = ranks.findIndex((rank, index) => rank <= (ranks[index - 1] ?? ''));
+  if (misplaced >= 0)
+    throw new StartupError(`Entry ${misplaced + 1} is not where the seed puts it`);
+
+  console.log(`The seed hashes to ${promised}.`);
+  console.log(`All ${entries.length} entries are in the order that the seed gives.`);
+  if (options.ticket) console.log(describePlace(entries, options.ticket.trim().toLowerCase()));
+}
+
+async function readEntries(api: ApiClient): Promise<Entry[]> {
+  const entries: Entry[] = [];
+  for (let cursor: string | null = ''; cursor !== null;) {
+    const route: string = `GET /draw?limit=1000&cursor=${encodeURIComponent(cursor)}`;
+    const page = await api.demand<{ data: Entry[]; nextCursor: string | null }>(route, '');
+    entries.push(...page.data);
+    cursor = page.nextCursor;
+  }
+  return entries;
+}
+
+function describePlace(entries: Entry[], ticket: string): string {
+  const own = entries.find((entry) => entry.ticket === ticket);
+  if (!own) throw new StartupError(`Ticket ${ticket} is not in the list`);
+  const rivals = entries.filter(({ sku }) => sku === own.sku);
+  const sku = JSON.stringify(own.sku);
+  return `Your entry is number ${rivals.indexOf(own) + 1} of ${rivals.length} for ${sku}.`;
+}

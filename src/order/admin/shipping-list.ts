@@ -1,0 +1,95 @@
+// An activity's orders as CSV. It is read a page at a time, as fast as the client takes it.
+import { Readable } from 'node:stream';
+import { Injectable } from '@nestjs/common';
+import { isTimeZone } from 'class-validator';
+import { stringify } from 'csv-stringify/sync';
+import { MoreThan } from 'typeorm';
+import { at, positionOf, type Activity } from '../../activity/index.js';
+import { Database, Field, OneOf } from '../../platform/index.js';
+import { RECORDED_STATUSES, type RecordedStatus } from '../order-status.js';
+import { OrderRow, type Order } from '../order.entity.js';
+import { amountOf } from '../order.view.js';
+import { moneyCells, textCell, timeCells } from './spreadsheet.js';
+
+type Columns = Record<string, (order: Order) => string>;
+
+const PAGE_SIZE = 1000;
+const CSV = { record_delimiter: 'windows', quoted_match: /[\t\r\n]/ } as const;
+const ADDRESS_FIELDS = [
+  ...(['name', 'phone', 'country', 'region', 'city', 'district'] as const),
+  ...(['line1', 'line2', 'postalCode'] as const),
+];
+
+function timeZoneFault(value: unknown): string | undefined {
+  const isKnown = typeof value === 'string' && isTimeZone(value);
+  return isKnown ? undefined : 'must be the name of a time zone, such as Asia/Shanghai';
+}
+
+export class ExportQuery {
+  @OneOf(RECORDED_STATUSES, { default: 'paid' })
+  status: RecordedStatus = 'paid';
+
+  @Field(timeZoneFault, { type: String }, { default: 'UTC', example: 'Asia/Shanghai' })
+  timeZone: string = 'UTC';
+}
+
+@Injectable()
+export class ShippingList {
+  constructor(private readonly database: Database) {}
+
+  stream(activity: Activity, query: ExportQuery): Readable {
+    return Readable.from(this.chunks(activity, query), { objectMode: false });
+  }
+
+  private async *chunks(activity: Activity, query: ExportQuery): AsyncGenerator<string> {
+    const columns = columnsOf(activity, query.timeZone);
+    const cells = Object.values(columns);
+    // Without the byte order mark Excel reads the file in the local code page.
+    yield stringify([Object.keys(columns)], { ...CSV, bom: true });
+    for (let after: string | undefined = ''; after !== undefined;) {
+      const orders = await this.readPage(activity.no, query.status, after);
+      yield stringify(
+        orders.map((order) => cells.map((cell) => cell(order))),
+        CSV,
+      );
+      after = orders[PAGE_SIZE - 1]?.id;
+    }
+  }
+
+  private readPage(activityNo: number, status: RecordedStatus, after: string): Promise<Order[]> {
+    return this.database.run((sql) =>
+      sql
+        .createQueryBuilder(OrderRow, 'o')
+        .useIndex('PRIMARY')
+        .where({ activityNo, status, id: MoreThan(after) })
+        .orderBy('o.id')
+        .limit(PAGE_SIZE)
+        .getMany(),
+    );
+  }
+}
+
+function columnsOf(activity: Activity, timeZone: string): Columns {
+  const money = moneyCells(activity.currency);
+  const [createdAt, paidAt] = [timeCells(timeZone), timeCells(timeZone)];
+  const address = ADDRESS_FIELDS.map((field): [string, Columns[string]] => [
+    field,
+    (order) => textCell(order.address?.[field]),
+  ]);
+  return {
+    orderId: (order) => order.id,
+    status: (order) => order.status,
+    buyerId: (order) => textCell(order.buyerId),
+    sku: (order) => textCell(order.sku),
+    itemName: (order) => textCell(at(activity.items, positionOf(activity, order.sku)).name),
+    quantity: (order) => String(order.quantity),
+    unitPrice: (order) => money(order.unitPrice),
+    amount: (order) => money(amountOf(order)),
+    currency: () => activity.currency,
+    ...Object.fromEntries(address),
+    paymentMethod: (order) => textCell(order.paymentMethod),
+    paymentId: (order) => textCell(order.paymentId),
+    [`createdAt (${timeZone})`]: (order) => createdAt(order.createdAt),
+    [`paidAt (${timeZone})`]: (order) => paidAt(order.paidAt),
+  };
+}

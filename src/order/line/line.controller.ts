@@ -1,0 +1,85 @@
+// The routes of waitlists and draws.
+import { Body, Controller, Get, Header, Param, Post, Query, Res } from '@nestjs/common';
+import { ApiTags } from '@nestjs/swagger';
+import type { FastifyReply } from 'fastify';
+import { ActivityIdParam, at, eligibilityRefusalOf } from '../../activity/index.js';
+import { StateFlags, ticketOf } from '../../activity/index.js';
+import { CurrentBuyer, cursorMatching, Database, ForBuyers } from '../../platform/index.js';
+import { invalidTransition, ListQuery, Operation, pageOf, Shown } from '../../platform/index.js';
+import type { Buyer, List } from '../../platform/index.js';
+import { EntryInput } from '../buying/buying.dto.js';
+import { itemWithSku } from '../buying/order-desk.js';
+import { OrderView } from '../order.view.js';
+import { Entries } from './entries.js';
+import { findRanked } from './entry-table.js';
+import { Places } from './places.js';
+
+class DrawEntryView {
+  @Shown('c0a1f35e9b7d4426a8e1d90b3c57f6e2') ticket!: string;
+  @Shown('runner-42') sku!: string;
+  @Shown(1) quantity!: number;
+}
+
+@ApiTags('Buying')
+@ActivityIdParam()
+@Controller('v1/activities/:id')
+export class LineController {
+  constructor(
+    private readonly flags: StateFlags,
+    private readonly entries: Entries,
+    private readonly places: Places,
+    private readonly database: Database,
+  ) {}
+
+  @Post('entries')
+  @ForBuyers()
+  @Operation('Join a waitlist or enter a draw', {
+    description: 'A waitlist takes entries for an item that is gone. To leave, cancel the order.',
+    status: [
+      [201, 'A new `waiting` order'],
+      [200, "The order of the buyer's earlier entry for this SKU"],
+    ],
+    returns: OrderView,
+    problems: [
+      ...(['not_found', 'not_eligible', 'not_started', 'paused', 'ended'] as const),
+      ...(['limit_reached', 'already_exists', 'invalid_transition'] as const),
+    ],
+  })
+  async enterLine(
+    @Param('id') id: string,
+    @CurrentBuyer() buyer: Buyer,
+    @Body() { sku, quantity }: EntryInput,
+    @Res() reply: FastifyReply,
+  ): Promise<void> {
+    const flag = await this.flags.get(id);
+    const { activity } = flag;
+    const refusal = eligibilityRefusalOf(activity, buyer);
+    if (refusal) throw refusal;
+    const wish = { buyerId: buyer.id, item: itemWithSku(activity, sku), quantity };
+    const { order, isNew } = await this.entries.enter(activity.no, wish);
+    reply.code(isNew ? 201 : 200).send(await this.places.addTo(order, this.flags.latest(flag)));
+  }
+
+  @Get('draw')
+  @Header('cache-control', 'public, max-age=3600')
+  @Operation("List a draw's entries, best rank first", {
+    description: 'It is public once the draw has been held, and never changes. No buyer id shows.',
+    lists: DrawEntryView,
+    problems: ['not_found', 'invalid_transition'],
+  })
+  async listDraw(@Param('id') id: string, @Query() query: ListQuery): Promise<List<DrawEntryView>> {
+    const { no, drawnAt, ticketKey, items } = (await this.flags.get(id)).activity;
+    if (!drawnAt || !ticketKey) throw invalidTransition('No draw has been held');
+    const after = cursorMatching(query, /^[0-9a-f]{32}$/) ?? '';
+    const entries = await this.database.run((sql) => findRanked(sql, no, after, query.limit + 1));
+    return pageOf(
+      entries,
+      query,
+      ({ ranking }) => ranking,
+      ({ buyerId, item, quantity }) => {
+        const { sku } = at(items, item);
+        return { ticket: ticketOf(ticketKey, buyerId, sku), sku, quantity };
+      },
+    );
+  }
+}

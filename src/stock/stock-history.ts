@@ -1,0 +1,58 @@
+// An activity's held and sold units over time: a row for each second in which they changed. So a
+// chart costs the same whether there were ten orders or a million.
+import { Injectable } from '@nestjs/common';
+import { Database, Shown, ShownTime, type Statements } from '../platform/index.js';
+import type { Counters } from './stock.entity.js';
+
+const MAX_STEPS = 240;
+
+export class HistoryPoint {
+  @ShownTime() at!: Date;
+  @Shown(43) held!: number;
+  @Shown(20) sold!: number;
+}
+
+@Injectable()
+export class StockHistory {
+  constructor(private readonly database: Database) {}
+
+  async note(
+    sql: Statements,
+    activityNo: number,
+    now: Date,
+    stock: readonly Counters[],
+    before: readonly Counters[],
+  ): Promise<void> {
+    const [held, sold] = [sumOf(stock, 'held'), sumOf(stock, 'sold')];
+    if (held === sumOf(before, 'held') && sold === sumOf(before, 'sold')) return;
+    await sql.query(
+      `INSERT INTO stock_history (activityNo, at, held, sold) VALUES (?)
+       ON DUPLICATE KEY UPDATE held = VALUES(held), sold = VALUES(sold)`,
+      [[activityNo, new Date(+now - now.getMilliseconds()), held, sold]],
+    );
+  }
+
+  /** Looks at evenly spaced times, each with one probe of the primary key. */
+  read(activityNo: number): Promise<HistoryPoint[]> {
+    return this.database.run(async (sql) => {
+      const [span] = await sql.query<{ first: Date | null; last: Date }[]>(
+        'SELECT MIN(at) AS first, MAX(at) AS last FROM stock_history WHERE activityNo = ?',
+        [activityNo],
+      );
+      if (!span?.first) return [];
+      const stepMs = Math.max(1000, (+span.last - +span.first) / MAX_STEPS);
+      const times = [span.last];
+      for (let time = +span.first; time < +span.last; time += stepMs) times.push(new Date(time));
+      const probe = `(SELECT at, held, sold FROM stock_history
+        WHERE activityNo = ? AND at <= ? ORDER BY at DESC LIMIT 1)`;
+      return sql.query<HistoryPoint[]>(
+        `${times.map(() => probe).join(' UNION ')} ORDER BY at`,
+        times.flatMap((time) => [activityNo, time]),
+      );
+    });
+  }
+}
+
+function sumOf(stock: readonly Counters[], name: 'held' | 'sold'): number {
+  return stock.reduce((sum, counters) => sum + counters[name], 0);
+}

@@ -1,0 +1,313 @@
+// Waitlists, draws, and who may buy.
+import { createHmac } from 'node:crypto';
+import { rankOf, ticketOf } from '../src/activity/draw.js';
+import { demand, Instance, inSeconds, item, outcomeOf, seckill, tally } from './support/index.js';
+import { eventually, inParallel, sleep, times, useDeployment } from './support/index.js';
+import { Receiver } from './support/receiver.js';
+
+const deployment = useDeployment();
+let a: Instance;
+let b: Instance;
+
+beforeAll(async () => {
+  [a, b] = await Promise.all([deployment.start(), deployment.start({ ROLE: 'api' })]);
+});
+
+const enter = (sale: string, buyerId: string, sku = 'a', quantity?: number) =>
+  b.buyer(buyerId, sale).send('POST /entries', { sku, quantity });
+const join = async (...args: Parameters<typeof enter>) => demand(await enter(...args));
+const read = async ({ id, buyerId, activityId }: any) =>
+  demand(await a.buyer(buyerId, activityId).send(`GET /orders/${id}`));
+const statusesOf = (...orders: any[]) =>
+  Promise.all(orders.map(async (order) => (await read(order)).status));
+const cancel = (order: any) => a.admin(`POST /orders/${order.id}/cancel`);
+const winnersOf = async (sale: string) =>
+  (await a.listAll(`/orders?activityId=${sale}&status=reserved`))
+    .map(({ buyerId }) => buyerId)
+    .sort();
+
+describe('a waitlist', () => {
+  test('opens when the item is gone, shows places, and sends a returner to the back', async () => {
+    const sale = await a.openSale({ total: 1, waitlist: true });
+    expect(outcomeOf(await enter(sale, 'bob'))).toBe('invalid_transition');
+    await a.buyer('ann', sale).win();
+    expect(outcomeOf(await enter(sale, 'ann'))).toBe('limit_reached');
+
+    const [bob, cy] = [await join(sale, 'bob'), await join(sale, 'cy')];
+    expect([bob, cy]).toMatchObject([1, 2].map((place) => ({ status: 'waiting', place })));
+    expect(await enter(sale, 'cy')).toMatchObject({ status: 200, body: cy });
+
+    await a.buyer('bob', sale).cancel(bob);
+    const again = await join(sale, 'bob');
+    expect(await Promise.all([read(cy), read(again)])).toMatchObject([{ place: 1 }, { place: 2 }]);
+    expect((await b.sale(sale)).items[0].waiting).toBe(2);
+    expect(outcomeOf(await enter(await a.openSale({ total: 0 }), 'bob'))).toBe(
+      'invalid_transition',
+    );
+    await a.audited(sale);
+  });
+
+  test('gets the units that come back by cancellation, refund, restock and expiry', async () => {
+    const shop = await new Receiver().start();
+    const hook = demand(await a.admin('POST /webhooks', { url: shop.url }));
+    const sale = await a.openSale({ total: 1, waitlist: true });
+    const first = await a.buyer('first', sale).win();
+    const line = [];
+    for (let n = 0; n < 5; n++) line.push(await join(sale, `buyer-${n}`));
+
+    const cancelled = demand(await cancel(first));
+    const promoted = await read(line[0]);
+    expect(promoted).toMatchObject({ status: 'reserved', updatedAt: cancelled.updatedAt });
+    expect(Date.parse(promoted.expiresAt) - Date.parse(promoted.updatedAt)).toBe(600_000);
+
+    await a.admin(`POST /payments/${(await a.pay(promoted)).body.paymentId}/refund`, {
+      restock: true,
+    });
+    expect(await statusesOf(line[1], line[2])).toEqual(['reserved', 'waiting']);
+    await a.setStock(sale, 'a', 2);
+    expect(await statusesOf(line[2], line[3])).toEqual(['reserved', 'waiting']);
+    await deployment.sql("UPDATE orders SET expiresAt = '2020-01-01' WHERE id = ?", [line[1].id]);
+    await eventually(async () =>
+      expect(await statusesOf(line[3], line[4])).toEqual(['reserved', 'waiting']),
+    );
+
+    await a.admin(`POST /activities/${sale}/close`);
+    await eventually(async () =>
+      expect(await read(line[4])).toMatchObject({ status: 'rejected', reason: 'ended' }),
+    );
+    await eventually(() =>
+      expect(shop.typesAbout(line[3].id).sort()).toEqual(['order.reserved', 'order.waiting']),
+    );
+    await a.audited(sale);
+    await a.admin(`DELETE /webhooks/${hook.id}`);
+    shop.stop();
+  });
+
+  test('skips entries that do not fit, and sells openly only what nobody in line can take', async () => {
+    const sale = await a.openSale({
+      waitlist: true,
+      perBuyerLimit: 3,
+      items: [item('a', 0), item('b', 3)],
+    });
+    const [wantsThree, atLimit, fits] = [
+      await join(sale, 'ann', 'a', 3),
+      await join(sale, 'bob'),
+      await join(sale, 'cy'),
+    ];
+    await a.buyer('bob', sale).win('b', 3);
+
+    await a.setStock(sale, 'a', 2);
+    expect(await statusesOf(wantsThree, atLimit, fits)).toEqual(['waiting', 'waiting', 'reserved']);
+    await a.buyer('passer-by', sale).win();
+
+    await a.setStock(sale, 'a', 3);
+    await a.admin(`PATCH /activities/${sale}`, { perBuyerLimit: 4 });
+    await eventually(async () =>
+      expect(await statusesOf(wantsThree, atLimit)).toEqual(['waiting', 'reserved']),
+    );
+    await a.audited(sale);
+  });
+
+  test.each(['instant', 'queued', 'direct'])(
+    'is never jumped by a crowd that hammers the buy route (%s)',
+    async (mode) => {
+      const sale = await a.openSale({ total: 1, waitlist: true, tuning: { mode } });
+      const crowd = times(30, (n) => (n % 2 ? a : b).buyer(`crowd-${n}`, sale));
+      const codes = await Promise.all(crowd.map((buyer) => buyer.code()));
+      let holder = await a.buyer('first', sale).win();
+      const line = await inParallel(2540, 100, (n) => join(sale, `patient-${n}`));
+      line.sort((x, y) => x.place - y.place);
+
+      let isHammering = true;
+      const hammering = crowd.map(async (buyer, n) => {
+        for (; isHammering; await sleep(5)) await buyer.place(codes[n]);
+      });
+      for (const next of line.slice(0, 30)) {
+        await cancel(holder);
+        holder = next;
+      }
+      // More than one transaction hands out.
+      await a.setStock(sale, 'a', 2501);
+      await eventually(async () => expect((await a.sale(sale)).items[0].waiting).toBe(10));
+      isHammering = false;
+      await Promise.all(hammering);
+
+      expect(await winnersOf(sale)).toEqual(
+        line
+          .slice(29, 2530)
+          .map(({ buyerId }) => buyerId)
+          .sort(),
+      );
+      await a.audited(sale);
+    },
+  );
+});
+
+describe('a draw', () => {
+  const openDraw = (terms = {}) =>
+    a.openSale({ allocation: 'draw', draw: { at: inSeconds(3000) }, ...terms });
+  /** Time passes. */
+  const bringForward = (sale: string) =>
+    deployment.sql(
+      'UPDATE activities SET drawAt = UTC_TIMESTAMP(3), revision = revision + 1, seq = seq + 1 WHERE id = ?',
+      [sale],
+    );
+  const untilDrawn = (sale: string) =>
+    eventually(async () => {
+      const { draw } = await a.sale(sale);
+      expect(draw.seed).toBeDefined();
+      await a.audited(sale);
+      return draw;
+    });
+  /** The ranking as the manual describes it. */
+  const ranked = (entries: any[], seed: string) => {
+    const rank = ({ ticket }: any) => createHmac('sha256', seed).update(ticket).digest('hex');
+    return entries.toSorted((x, y) => (rank(x) < rank(y) ? -1 : 1));
+  };
+
+  test('is held at its time, can be checked by anyone, and moves the rest up', async () => {
+    const sale = await openDraw({ total: 3, draw: { at: inSeconds(5) } });
+    const entries = await Promise.all(times(12, (n) => join(sale, `private-${n}`)));
+    const url = `${a.url}/v1/activities/${sale}`;
+    const before = (await a.sale(sale)).draw;
+    expect(Object.keys(before)).toEqual(['at', 'seedHash']);
+    expect((await a.admin(`GET /activities/${sale}`)).body.draw).toEqual(before);
+    expect(await read(entries[0])).not.toHaveProperty('place');
+    expect(outcomeOf(await a.buyer('hasty', sale).buy())).toBe('invalid_transition');
+    expect(outcomeOf(await a.send(`GET /v1/activities/${sale}/draw`))).toBe('invalid_transition');
+
+    const ranking = ranked(entries, (await untilDrawn(sale)).seed);
+    expect(await winnersOf(sale)).toEqual(
+      ranking
+        .slice(0, 3)
+        .map(({ buyerId }) => buyerId)
+        .sort(),
+    );
+    expect(await read(ranking[4])).toMatchObject({ status: 'waiting', place: 2 });
+    expect(outcomeOf(await enter(sale, 'late'))).toBe('ended');
+    await cancel(ranking[0]);
+    await cancel(ranking[11]);
+    expect(await statusesOf(ranking[3], ranking[4])).toEqual(['reserved', 'waiting']);
+
+    const list = await a.send(`GET /v1/activities/${sale}/draw`);
+    expect(list.body.data).toEqual(
+      ranking.map(({ ticket }) => ({ ticket, sku: 'a', quantity: 1 })),
+    );
+    const verified = await seckill([
+      'verify-draw',
+      url,
+      '--seed-hash',
+      before.seedHash,
+      '--ticket',
+      ranking[6].ticket,
+    ]);
+    expect(verified).toMatchObject({
+      exitCode: 0,
+      stdout: expect.stringContaining('number 7 of 12'),
+    });
+
+    expect((await seckill(['verify-draw', url, '--seed-hash', '00'])).exitCode).toBe(1);
+    await deployment.sql("UPDATE entries SET ranking = REPEAT('0', 32) WHERE orderId = ?", [
+      ranking[9].id,
+    ]);
+    expect(await seckill(['verify-draw', url])).toMatchObject({
+      exitCode: 1,
+      stderr: expect.stringContaining('not where the seed puts it'),
+    });
+  });
+
+  test('gives a script that sends 1,000 requests the one ticket that a person gets', async () => {
+    const sale = await openDraw({ total: 1 });
+    await join(sale, 'person');
+    const tickets = [];
+    for (let round = 0; round < 10; round++) {
+      const replies = await Promise.all(times(100, () => enter(sale, 'script')));
+      expect(tally(replies.map(({ status }) => status))).toEqual({ 201: 1, 200: 99 });
+      tickets.push(...replies.map(({ body }) => body.ticket));
+      if (round < 9) await cancel(replies[0].body);
+    }
+    await cancel(await join(sale, 'leaver'));
+    await bringForward(sale);
+    await untilDrawn(sale);
+
+    expect(new Set(tickets).size).toBe(1);
+    const { data } = (await a.send(`GET /v1/activities/${sale}/draw`)).body;
+    expect([data.length, data.filter(({ ticket }: any) => ticket === tickets[0]).length]).toEqual([
+      2, 1,
+    ]);
+  });
+
+  test('ranks any two buyers first equally often, over many seeds', () => {
+    const wins = times(4000, (n) => {
+      const rank = (buyerId: string) => rankOf(`seed-${n}`, ticketOf('key', buyerId, 'a'));
+      return rank('person') < rank('script') ? 'person' : 'script';
+    });
+    expect(Math.abs(tally(wins).person - 2000)).toBeLessThan(100);
+  });
+
+  test('lets early and late entrants win equally often, and a crash changes no winner', async () => {
+    const sale = await openDraw({ total: 3000 });
+    const entries = await inParallel(6000, 200, (n) =>
+      join(sale, `${n < 3000 ? 'early' : 'late'}-${n}`),
+    );
+
+    await bringForward(sale);
+    // The first transaction of the draw has committed, and more must follow.
+    while (!(await a.sale(sale)).draw.seed) await sleep(2);
+    await a.kill();
+    await a.start();
+
+    const ranking = ranked(entries, (await untilDrawn(sale)).seed);
+    const winners = await winnersOf(sale);
+    expect(winners).toEqual(
+      ranking
+        .slice(0, 3000)
+        .map(({ buyerId }) => buyerId)
+        .sort(),
+    );
+    // Seven standard deviations: a fair draw fails this once in 10^11 runs.
+    expect(Math.abs(winners.filter((id) => id.startsWith('early')).length - 1500)).toBeLessThan(
+      136,
+    );
+  });
+
+  test('keeps winners within their limits over all items', async () => {
+    const sale = await openDraw({ items: [item('a', 2), item('b', 2)] });
+    for (const buyerId of ['ann', 'bob', 'cy'])
+      for (const sku of ['a', 'b']) await join(sale, buyerId, sku);
+
+    await bringForward(sale);
+    await untilDrawn(sale);
+
+    expect(await winnersOf(sale)).toEqual(['ann', 'bob', 'cy']);
+  });
+});
+
+test.each([
+  [{ email_verified: true, tier: 'gold' }, true],
+  [{ email_verified: true, tier: ['bronze', 'platinum'] }, true],
+  [{ email_verified: true, tier: 'bronze' }, false],
+  [{ email_verified: 'true', tier: 'gold' }, false],
+  [{ tier: 'gold' }, false],
+])('a token with %j is eligible: %s', async (claims, isEligible) => {
+  const requiredClaims = { email_verified: true, tier: ['gold', 'platinum'] };
+  const sale = await a.openSale({
+    requiredClaims,
+    waitlist: true,
+    items: [item('a', 1), item('gone', 0)],
+  });
+  const code = await a.buyer('ann', sale, { email_verified: true, tier: 'gold' }).code();
+  const ann = a.buyer('ann', sale, claims);
+
+  const replies = [
+    await ann.send('POST /codes'),
+    await ann.send('POST /entries', { sku: 'gone' }),
+    await ann.place(code),
+  ];
+
+  expect(replies.map(({ status }) => status)).toEqual(
+    isEligible ? [201, 201, 202] : [403, 403, 403],
+  );
+  if (!isEligible) expect(replies.map(outcomeOf)).toEqual(times(3, () => 'not_eligible'));
+  expect(await a.sale(sale)).not.toHaveProperty('requiredClaims');
+});
