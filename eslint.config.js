@@ -3,7 +3,7 @@ import { defineConfig } from 'eslint/config';
 import typescript from 'typescript-eslint';
 
 export default defineConfig(
-  { ignores: ['dist', '.seckill'] },
+  { ignores: ['dist', '.seckill', 'test/generated-client/generated'] },
   js.configs.recommended,
   {
     files: ['**/*.{ts,tsx}'],

@@ -43,6 +43,13 @@ export class Deployment {
     return instance.start();
   }
 
+  /** What its instances logged or printed that was neither routine nor an outage. */
+  get unexpectedErrors(): string[] {
+    const isUnexpected = (line: string) =>
+      !line.startsWith('{') || (line.includes('"stack"') && !line.includes('dead letters'));
+    return this.instances.flatMap(({ logs }) => logs.filter(isUnexpected));
+  }
+
   async killAll(): Promise<void> {
     await Promise.all(this.instances.map((instance) => instance.kill()));
   }

@@ -17,11 +17,7 @@ export function useDeployment(env?: Env): Deployment {
   beforeAll(() => deployment.create());
   afterAll(async () => {
     await deployment.destroy();
-    // Nothing that a test does may end in an error that nobody expected.
-    const logs = deployment.instances.flatMap((instance) => instance.logs);
-    expect(
-      logs.filter((line) => line.includes('"stack"') && !line.includes('dead letters')),
-    ).toEqual([]);
+    expect(deployment.unexpectedErrors).toEqual([]);
   });
   return deployment;
 }

@@ -3,7 +3,7 @@
 import { once } from 'node:events';
 import { connect, createServer, type AddressInfo, type Socket } from 'node:net';
 
-type State = 'up' | 'cut' | 'frozen' | 'losing replies';
+type State = 'up' | 'cut' | 'frozen' | 'losing requests' | 'losing replies';
 
 export class Link {
   /** The server's URL, by way of this link. */
@@ -24,7 +24,7 @@ export class Link {
 
   set(state: State): void {
     // A stream with a hole in it cannot go on.
-    const mustDrop = state === 'cut' || this.state === 'losing replies';
+    const mustDrop = state === 'cut' || this.state.startsWith('losing');
     this.state = state;
     for (const socket of this.sockets) {
       if (mustDrop) socket.destroy();
@@ -48,7 +48,8 @@ export class Link {
     ] as const) {
       this.sockets.add(from.unref());
       from.on('data', (chunk) => {
-        if (from === client || this.state !== 'losing replies') to.write(chunk);
+        if (this.state !== (from === client ? 'losing requests' : 'losing replies'))
+          to.write(chunk);
       });
       from.on('error', () => undefined);
       from.on('close', () => {

@@ -1,7 +1,7 @@
 // The way to RabbitMQ: confirmed publishing and acknowledged consuming, both of which outlive the
 // broker going away.
 import { AmqpConnection, type Nack } from '@golevelup/nestjs-rabbitmq';
-import { Inject, Injectable, type OnModuleInit } from '@nestjs/common';
+import { Inject, Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import type { ConfirmChannel, Options } from 'amqplib';
 import { SETTINGS, type Settings } from '../config/settings.js';
 import { SERVER_TIMEOUT_MS, withDeadline } from '../deadline.js';
@@ -20,11 +20,12 @@ const CLOSE_MS = 5000;
 const SILENT = { log: (): void => {}, warn: (): void => {}, error: (): void => {} };
 
 @Injectable()
-export class Broker implements OnModuleInit {
+export class Broker implements OnApplicationBootstrap {
   // An alarm blocks connections that publish, so consumers have their own.
   private readonly publisher: AmqpConnection;
   private readonly consumer: AmqpConnection;
-  private readonly opened: Promise<unknown>;
+  private readonly opened: Promise<void>;
+  private readonly subscriptions: (() => unknown)[] = [];
   private blocked = false;
   private closing = false;
 
@@ -34,7 +35,7 @@ export class Broker implements OnModuleInit {
   ) {
     this.publisher = this.createConnection('publisher');
     this.consumer = this.createConnection('consumer');
-    this.opened = Promise.all([this.open(this.publisher), this.open(this.consumer)]);
+    this.opened = this.open(this.publisher);
     this.publisher.managedConnection
       .on('connect', () => this.setBlocked())
       .on('unblocked', () => this.setBlocked())
@@ -47,10 +48,13 @@ export class Broker implements OnModuleInit {
     return this.publisher.connected && !this.blocked;
   }
 
-  async onModuleInit(): Promise<void> {
-    await this.opened;
+  async onApplicationBootstrap(): Promise<void> {
+    await Promise.all([this.opened, this.open(this.consumer)]);
+    // Before the channel is open: golevelup leaves a failure to subscribe unhandled after that.
+    for (const subscribe of this.subscriptions) subscribe();
     // Waits a moment for a healthy broker, and boots without a dead one.
-    await withDeadline(this.publisher.managedChannel.waitForConnect()).catch(() => undefined);
+    const channels = [this.publisher, this.consumer].map(({ managedChannel }) => managedChannel);
+    await Promise.allSettled(channels.map((channel) => withDeadline(channel.waitForConnect())));
   }
 
   /** Names a queue, and has it declared on every connect: a message to no queue is just dropped. */
@@ -68,13 +72,17 @@ export class Broker implements OnModuleInit {
     await this.attempt(() => this.publisher.publish('', queue.name, content, options));
   }
 
-  /** Acknowledges each message when `handle` resolves, unless that returns a `Nack`. */
+  /**
+   * Acknowledges each message when `handle` resolves, unless that returns a `Nack`. Modules call
+   * this while they start.
+   */
   consume(queue: Queue, handle: (content: Buffer) => Promise<Nack | undefined>): void {
-    // This resolves only once the broker is there, which must not hold up the boot.
-    void this.consumer.createSubscriber<Buffer>(
-      (content) => handle(content ?? Buffer.alloc(0)),
-      { queue: queue.name, queueOptions: queue.options, deserializer: (content) => content },
-      queue.name,
+    this.subscriptions.push(() =>
+      this.consumer.createSubscriber<Buffer>(
+        (content) => handle(content ?? Buffer.alloc(0)),
+        { queue: queue.name, queueOptions: queue.options, deserializer: (content) => content },
+        queue.name,
+      ),
     );
   }
 

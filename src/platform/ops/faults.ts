@@ -14,6 +14,11 @@ export class Faults {
   private readonly recent = new LRUCache<string, true>({ max: 100, ttl: QUIET_MS });
   private readonly down = new Set<Server>();
 
+  constructor() {
+    // A promise that a client library lost track of is worth a log line, not the sale.
+    process.on('unhandledRejection', (error) => this.report(error));
+  }
+
   /** Notes an outage, and returns what to tell the client. */
   serverDown(server: Server, cause: unknown): Problem {
     if (!this.down.has(server) && this.isNews(server)) {

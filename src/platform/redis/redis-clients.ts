@@ -47,6 +47,8 @@ function connectionOptions(settings: Settings): RedisOptions {
     // Drops a connection that went silent, and with it the commands that pile up there.
     socketTimeout: SILENCE_MS,
     maxRetriesPerRequest: 0,
+    // The listener subscribes by itself. ioredis's own attempt leaves a refusal unhandled.
+    autoResubscribe: false,
     maxLoadingRetryTime: RETRY_MS,
   };
 }

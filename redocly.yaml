@@ -1,0 +1,5 @@
+extends: [recommended-strict]
+rules:
+  # The project states no licence.
+  info-license: off
+  info-license-strict: off

@@ -1,0 +1,211 @@
+// Holds a run's history against MySQL, Redis and the received webhooks, promise by promise. It
+// shares no code with the product.
+import type { Evidence, History } from './history.js';
+
+export interface Violation {
+  promise: number;
+  what: string;
+}
+
+type Check = (history: History, evidence: Evidence) => Iterable<string>;
+
+const RESUME_WITHIN_MS = 15_000;
+const RETURN_WITHIN_MS = 2000;
+
+const timeOf = (value: string | Date) => new Date(value).getTime();
+const isHold = (order: any) => ['reserved', 'submitted'].includes(order.status);
+const counts = (order: any) => isHold(order) || order.status === 'paid';
+const takesStock = (order: any) =>
+  counts(order) || (order.status === 'refunded' && !order.restocked);
+const unitsOf = (orders: any[]) => orders.reduce((sum, { quantity }) => sum + quantity, 0);
+const orderEvents = ({ events }: Evidence) =>
+  events.filter(({ type }) => type.startsWith('order.'));
+
+/** The orders as they stood after each commit that the webhooks tell of, and as they are stored. */
+function* momentsOf(evidence: Evidence): Generator<{ at: number; orders: any[] }> {
+  const stored = new Map(evidence.orders.map((order) => [order.id, order]));
+  const versions = orderEvents(evidence)
+    .map(({ data }) => ({
+      ...data,
+      at: timeOf(data.updatedAt),
+      restocked: stored.get(data.id)?.restocked,
+    }))
+    .sort((a, b) => a.at - b.at || a.version - b.version);
+  const current = new Map();
+  for (const [index, version] of versions.entries()) {
+    current.set(version.id, version);
+    if (versions[index + 1]?.at !== version.at)
+      yield { at: version.at, orders: [...current.values()] };
+  }
+  yield { at: Infinity, orders: evidence.orders };
+}
+
+function passesLimit({ limit, itemLimits }: History, ownOrders: any[]): boolean {
+  const ofItem = (sku: string) => unitsOf(ownOrders.filter((order) => order.sku === sku));
+  return (
+    unitsOf(ownOrders) > limit ||
+    Object.entries(itemLimits).some(([sku, most]) => ofItem(sku) > most)
+  );
+}
+
+const neverOversold: Check = function* ({ totals }, evidence) {
+  for (const { at, orders } of momentsOf(evidence)) {
+    for (const { sku } of evidence.quiet.stock) {
+      const total = Math.max(
+        ...totals.filter((t) => t.sku === sku && t.askedAt <= at).map((t) => t.total),
+      );
+      const taken = unitsOf(orders.filter((order) => order.sku === sku && takesStock(order)));
+      if (taken > total) return yield `${taken} units of ${sku} were taken, of ${total}`;
+    }
+  }
+};
+
+const neverPastALimit: Check = function* (history, evidence) {
+  for (const { orders } of momentsOf(evidence)) {
+    const byBuyer = new Map<string, any[]>();
+    for (const order of orders.filter(counts)) {
+      byBuyer.set(order.buyerId, [...(byBuyer.get(order.buyerId) ?? []), order]);
+    }
+    for (const [buyerId, own] of byBuyer) {
+      if (passesLimit(history, own)) return yield `${buyerId} had ${unitsOf(own)} units`;
+    }
+  }
+};
+
+const neverStuck: Check = function* (history, { quiet, unsold }) {
+  for (const ms of history.resumedAfterMs) {
+    if (ms > RESUME_WITHIN_MS) yield `sales resumed only ${ms} ms after the faults ended`;
+  }
+  for (const order of quiet.orders.filter(isHold)) {
+    if (timeOf(order.expiresAt) + RETURN_WITHIN_MS < quiet.readAt)
+      yield `${order.id} outlived its deadline`;
+  }
+  for (const [item, { sku, total, held, sold }] of quiet.stock.entries()) {
+    const ofItem = quiet.orders.filter((order) => order.sku === sku);
+    const free = total - unitsOf(ofItem.filter(takesStock));
+    if (total - held - sold !== free) yield `the counters of ${sku} disagree with its orders`;
+    for (const length of quiet.lists?.[item] ?? []) {
+      const isEnough = length * quiet.lists![item].length >= free;
+      if (!isEnough || (free === 0 && length > 0)) yield `${sku} lists ${length} with ${free} free`;
+    }
+    for (const entry of ofItem.filter(({ status }) => status === 'waiting')) {
+      const own = quiet.orders.filter((order) => order.buyerId === entry.buyerId && counts(order));
+      if (entry.quantity <= free && !passesLimit(history, [...own, entry])) {
+        yield `${entry.id} waits for a unit that is free`;
+      }
+    }
+  }
+  if (unsold > 0) yield `${unsold} free units could not be bought`;
+};
+
+const retriesAreTrue: Check = function* (history, { orders }) {
+  yield* history.serverErrors;
+  const attempts = new Map(history.attempts.map((attempt) => [attempt.orderId, attempt]));
+  for (const order of orders) {
+    // An entry whose reply was lost is found again, so every order has its attempt.
+    const asked = attempts.get(order.id);
+    const isAsAsked = (['buyerId', 'sku', 'quantity'] as const).every(
+      (key) => asked?.[key] === order[key],
+    );
+    if (!isAsAsked) yield `${order.id} is not what anyone asked for`;
+  }
+  for (const { orderId, placings } of history.attempts.filter(({ code }) => code)) {
+    const isStored = orders.some(({ id }) => id === orderId);
+    const yeses = placings.filter(({ status }) => status >= 200 && status < 300);
+    const noes = placings.filter(({ status }) => status >= 400 && status < 500);
+    if (yeses.some(({ body }) => body.id !== orderId))
+      yield `the code of ${orderId} made another order`;
+    if (isStored && noes.length === placings.length)
+      yield `${orderId} was only ever refused, and exists`;
+    const lasting = yeses.filter(({ body }) => body.status !== 'pending' || !history.lostRedisData);
+    if (noes.some((no) => lasting.some((yes) => yes.answeredAt < no.sentAt))) {
+      yield `the code of ${orderId} was refused after it had made its order`;
+    }
+    // The last request was sent after the sale was closed.
+    if (isStored !== (placings.at(-1)?.status === 200))
+      yield `the last retry of ${orderId} was untrue`;
+  }
+};
+
+const answersAreKept: Check = function* (history, evidence) {
+  const mayVanish = history.lostRedisData && (history.mode === 'instant' || history.lostMessages);
+  const versions = orderEvents(evidence).map(({ data }) => data);
+  for (const { orderId, views, askedToCancel } of history.attempts) {
+    const stored = evidence.orders.find(({ id }) => id === orderId);
+    const recorded = views.filter(({ status }) => status !== 'pending');
+    if (!stored) {
+      if (recorded.length > 0) yield `${orderId} was ${recorded[0].status}, and is gone`;
+      else if (views.length > 0 && !mayVanish) yield `${orderId} was pending, and got no answer`;
+      continue;
+    }
+    const own = versions.filter(({ id }) => id === orderId);
+    for (const view of recorded) {
+      const committed =
+        view.version === stored.version ? stored : own.find((v) => v.version === view.version);
+      if (view.version > stored.version || (committed && committed.status !== view.status)) {
+        yield `${orderId} was shown as ${view.status}, which was never committed`;
+      }
+    }
+    if (stored.status === 'cancelled' && !askedToCancel) yield `${orderId} was cancelled by nobody`;
+    if (stored.status === 'rejected' && recorded.some(isHold)) yield `${orderId} was taken back`;
+    const deadline = Math.max(...recorded.filter(isHold).map(({ expiresAt }) => timeOf(expiresAt)));
+    if ([stored, ...own].some((v) => v.status === 'expired' && timeOf(v.updatedAt) < deadline)) {
+      yield `${orderId} expired before its deadline`;
+    }
+  }
+};
+
+const noPaymentIsDropped: Check = function* (history, { orders, payments }) {
+  for (const { paymentId, orderId, answer } of history.payments) {
+    const stored = payments.find((payment) => payment.paymentId === paymentId);
+    const hasPaid = orders.some((order) => order.id === orderId && order.paymentId === paymentId);
+    if (!stored) yield `${paymentId} is not stored`;
+    else if (hasPaid === Boolean(stored.reason)) yield `${paymentId} must pay or be a refund due`;
+    else if (hasPaid !== !answer.reason) yield `the shop was told something else of ${paymentId}`;
+  }
+  for (const order of orders.filter(({ status }) => status === 'paid')) {
+    const payment = payments.find(({ paymentId }) => paymentId === order.paymentId);
+    if (payment?.status !== 'applied') yield `${order.id} is paid by no payment`;
+  }
+};
+
+export const everyChangeArrives: Check = function* (_, evidence) {
+  const told = new Map(
+    orderEvents(evidence).map(({ data }) => [`${data.id} ${data.version}`, data]),
+  );
+  for (const { id, version, status } of evidence.orders) {
+    for (let each = 1; each <= version; each++) {
+      if (!told.has(`${id} ${each}`)) yield `version ${each} of ${id} never arrived`;
+    }
+    const last = told.get(`${id} ${version}`);
+    if (last && last.status !== status) yield `the shop thinks that ${id} is ${last.status}`;
+  }
+  for (const [key, { id, version }] of told) {
+    const isCommitted = evidence.orders.some(
+      (order) => order.id === id && order.version >= version,
+    );
+    if (!isCommitted) yield `${key} arrived, and was never committed`;
+  }
+  const dues = evidence.events.filter(({ type }) => type === 'payment.refund_due');
+  for (const { paymentId } of evidence.payments.filter(({ reason }) => reason)) {
+    if (!dues.some(({ data }) => data.paymentId === paymentId))
+      yield `refund ${paymentId} never arrived`;
+  }
+  if (!evidence.events.some(({ type }) => type === 'activity.ended')) yield 'the end never arrived';
+};
+
+const PROMISES = [
+  neverOversold,
+  neverPastALimit,
+  neverStuck,
+  retriesAreTrue,
+  answersAreKept,
+  noPaymentIsDropped,
+  everyChangeArrives,
+];
+
+export function check(history: History, evidence: Evidence): Violation[] {
+  return PROMISES.flatMap((promise, index) =>
+    [...promise(history, evidence)].map((what) => ({ promise: index + 1, what })),
+  );
+}

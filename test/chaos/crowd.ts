@@ -1,0 +1,176 @@
+// Buyers who retry, pay, cancel and walk away, and a shop that restocks and refunds. Everything
+// that they are told goes into the history.
+import { SECRETS, tokenOf } from '../support/client.js';
+import type { Instance } from '../support/instance.js';
+import { sleep } from '../support/waiting.js';
+import type { Attempt, Exchange, History } from './history.js';
+import type { Random } from './random.js';
+
+const BUYER_IDS = 80;
+const TIMEOUT_MS = 3000;
+const INSIST_MS = 90_000;
+
+const isKnown = ({ status }: Exchange) => status > 0 && status < 500 && status !== 429;
+
+export class Crowd {
+  isShopping = true;
+
+  constructor(
+    private readonly apis: Instance[],
+    private readonly sale: { id: string; hasWaitlist: boolean },
+    private readonly history: History,
+    private readonly random: Random,
+  ) {}
+
+  async shop(): Promise<void> {
+    while (this.isShopping) {
+      const buyerId = `buyer-${this.random.between(1, BUYER_IDS)}`;
+      const wish = {
+        buyerId,
+        sku: this.random.pick(['a', 'b']),
+        quantity: this.random.pick([1, 1, 2]),
+      };
+      let attempt = this.history.isDraw
+        ? undefined
+        : await this.buy(wish, this.random.chance(0.15));
+      const hasLost = !attempt?.views.length && this.random.chance(0.3);
+      if (this.history.isDraw || (hasLost && this.sale.hasWaitlist))
+        attempt = await this.enter(wish);
+      if (attempt) await this.followUp(attempt);
+      await sleep(this.random.between(20, 200));
+    }
+  }
+
+  async restock(): Promise<void> {
+    for (await sleep(700); this.isShopping; await sleep(700)) {
+      const sku = this.random.pick(['a', 'b']);
+      const total =
+        this.history.totals.findLast((each) => each.sku === sku)!.total + this.random.between(1, 6);
+      this.history.totals.push({ sku, total, askedAt: Date.now() });
+      await this.insist(() =>
+        this.admin(`PUT /activities/${this.sale.id}/items/${sku}/stock`, { total }),
+      );
+    }
+  }
+
+  /** One who is impatient leaves after the first answer, even if that is `pending` or none. */
+  async buy(wish: { buyerId: string; sku: string; quantity: number }, isImpatient = false) {
+    const pass = await this.insist(() => this.ask(wish.buyerId, 'POST /codes'));
+    if (pass.status !== 201) return undefined;
+    const attempt = this.begin({ ...wish, orderId: pass.body.orderId, code: pass.body.code });
+    if (isImpatient) return this.place(attempt).then(() => attempt);
+    await this.insist(async () => {
+      // Some click twice.
+      const clicks = [
+        this.place(attempt),
+        ...(this.random.chance(0.2) ? [this.place(attempt)] : []),
+      ];
+      const [placed] = await Promise.all(clicks);
+      if (placed.body.status !== 'pending') return placed;
+      const read = await this.about(attempt, 'GET ?wait=2');
+      return read.status === 404 || read.body.status === 'pending' ? { ...read, status: 0 } : read;
+    });
+    return attempt;
+  }
+
+  /** Sends every code once more. */
+  async retryAll(): Promise<void> {
+    const attempts = this.history.attempts.filter(({ code }) => code);
+    await Promise.all(attempts.map((attempt) => this.insist(() => this.place(attempt))));
+  }
+
+  admin(route: string, body?: object): Promise<Exchange> {
+    return this.exchange(route.replace(' ', ' /v1/admin'), SECRETS.ADMIN_API_KEY, body);
+  }
+
+  /** Asks until the outcome is known. */
+  async insist(request: () => Promise<Exchange>): Promise<Exchange> {
+    for (const giveUpAt = Date.now() + INSIST_MS; ; await sleep(250)) {
+      const exchange = await request();
+      if (isKnown(exchange)) return exchange;
+      if (Date.now() > giveUpAt) throw new Error(`No answer: ${JSON.stringify(exchange)}`);
+    }
+  }
+
+  private async enter({ buyerId, ...entry }: { buyerId: string; sku: string; quantity: number }) {
+    await this.insist(() => this.ask(buyerId, 'POST /entries', entry));
+    // After a lost reply the entry may have come and gone. The buyer's list has it either way.
+    const { data } = (await this.insist(() => this.ask(buyerId, 'GET /orders?limit=1000'))).body;
+    const own = data.filter((order: any) => order.sku === entry.sku);
+    const attempts = own.map((order: any) => {
+      const known = this.history.attempts.find(({ orderId }) => orderId === order.id);
+      const attempt =
+        known ??
+        this.begin({ buyerId, orderId: order.id, sku: order.sku, quantity: order.quantity });
+      attempt.views.push(order);
+      return attempt;
+    });
+    return attempts[0] as Attempt | undefined;
+  }
+
+  private async followUp(attempt: Attempt): Promise<void> {
+    const status = () => attempt.views.at(-1)?.status;
+    if (status() === 'waiting') await sleep(300).then(() => this.about(attempt, 'GET '));
+    if (status() !== 'reserved' && status() !== 'waiting') return;
+    const plan = this.random.pick(['pay', 'pay late', 'submit', 'cancel', 'cancel', 'leave']);
+    if (plan === 'cancel') {
+      attempt.askedToCancel = true;
+      await this.insist(() => this.about(attempt, 'POST /cancel'));
+    }
+    if (status() === 'waiting') return;
+    if (plan === 'submit') await this.about(attempt, 'POST /submit');
+    if (plan === 'pay late') await sleep(this.random.between(1500, 2600));
+    if (plan.startsWith('pay') || this.random.chance(0.1)) await this.pay(attempt);
+  }
+
+  private async pay({ orderId, quantity }: Attempt): Promise<void> {
+    const paymentId = `pay-${orderId}-${this.random.between(1, 1e9)}`;
+    const payment = { paymentId, orderId, amount: 1000 * quantity, currency: 'USD' };
+    const { body: answer } = await this.insist(() => this.admin('POST /payments', payment));
+    this.history.payments.push({ paymentId, orderId, answer });
+    if (!this.random.chance(0.3)) return;
+    const refund = { restock: this.random.chance(0.7) };
+    await this.insist(() => this.admin(`POST /payments/${paymentId}/refund`, refund));
+  }
+
+  private begin(attempt: Omit<Attempt, 'placings' | 'views' | 'askedToCancel'>): Attempt {
+    this.history.attempts.push({ ...attempt, placings: [], views: [], askedToCancel: false });
+    return this.history.attempts.at(-1)!;
+  }
+
+  private async place(attempt: Attempt): Promise<Exchange> {
+    const { buyerId, code, sku, quantity } = attempt;
+    const exchange = await this.ask(buyerId, 'POST /orders', { code, sku, quantity });
+    attempt.placings.push(exchange);
+    if (exchange.body.id) attempt.views.push(exchange.body);
+    return exchange;
+  }
+
+  private async about(attempt: Attempt, route: string): Promise<Exchange> {
+    const exchange = await this.ask(
+      attempt.buyerId,
+      route.replace(' ', ` /orders/${attempt.orderId}`),
+    );
+    if (exchange.body.id) attempt.views.push(exchange.body);
+    return exchange;
+  }
+
+  private ask(buyerId: string, route: string, body?: object): Promise<Exchange> {
+    return this.exchange(
+      route.replace(' ', ` /v1/activities/${this.sale.id}`),
+      tokenOf(buyerId),
+      body,
+    );
+  }
+
+  private async exchange(route: string, token: string, body?: object): Promise<Exchange> {
+    const sentAt = Date.now();
+    const reply = await this.random
+      .pick(this.apis)
+      .send(route, { token, body, timeoutMs: TIMEOUT_MS })
+      .catch(() => ({ status: 0, body: {}, text: '' }));
+    if ([400, 401, 403, 500].includes(reply.status))
+      this.history.serverErrors.push(`${route}: ${reply.text}`);
+    return { sentAt, answeredAt: Date.now(), status: reply.status, body: reply.body };
+  }
+}

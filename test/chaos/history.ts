@@ -1,0 +1,56 @@
+// What a run leaves for the checker: what clients were told, and what the stores hold afterwards.
+
+/** One request and its answer. A status of 0 is no answer at all. */
+export interface Exchange {
+  sentAt: number;
+  answeredAt: number;
+  status: number;
+  body: any;
+}
+
+/** Everything that was asked with one purchase code, or about one entry. */
+export interface Attempt {
+  orderId: string;
+  buyerId: string;
+  code?: string;
+  sku: string;
+  quantity: number;
+  /** Requests to the buy route. */
+  placings: Exchange[];
+  /** Every view of the order that the buyer was shown, by any route. */
+  views: any[];
+  askedToCancel: boolean;
+}
+
+export interface History {
+  mode: string;
+  isDraw: boolean;
+  limit: number;
+  itemLimits: Record<string, number>;
+  /** Stock only rises. Each total counts from when it was first asked for. */
+  totals: { sku: string; total: number; askedAt: number }[];
+  attempts: Attempt[];
+  payments: { paymentId: string; orderId: string; answer: any }[];
+  serverErrors: string[];
+  /** From the end of each spell of faults until a buyer won again. */
+  resumedAfterMs: number[];
+  lostRedisData: boolean;
+  lostMessages: boolean;
+}
+
+export interface Evidence {
+  /** Read once all was healed and quiet, while the sale was still open. */
+  quiet: {
+    stock: { sku: string; total: number; held: number; sold: number }[];
+    orders: any[];
+    /** Each item's stock lists, one length a shard. Absent where there is no gate. */
+    lists?: number[][];
+    readAt: number;
+  };
+  /** Units that new buyers then could not buy. */
+  unsold: number;
+  /** Read after the sale was closed. */
+  orders: any[];
+  payments: any[];
+  events: { type: string; data: any }[];
+}

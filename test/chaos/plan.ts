@@ -1,0 +1,47 @@
+// What a seed stands for. It fixes the sale, the faults and the crowd's choices, not the timing.
+import { FAULTS } from './faults.js';
+import { Random } from './random.js';
+
+export interface Plan {
+  seed: number;
+  mode: string;
+  shards: number;
+  line: 'none' | 'waitlist' | 'draw';
+  faults: { name: string; afterMs: number; forMs: number }[];
+}
+
+const NAMES = Object.keys(FAULTS);
+const MODES = ['instant', 'queued', 'direct'];
+
+/** The first seeds take each fault alone in each mode. Later ones add one or two more. */
+export function planOf(seed: number): Plan {
+  const random = new Random(`plan ${seed}`);
+  const lap = Math.floor((seed - 1) / NAMES.length);
+  const names = [NAMES[(seed - 1) % NAMES.length]];
+  for (const count = lap < MODES.length ? 1 : random.between(2, 3); names.length < count;) {
+    const name = random.pick(NAMES);
+    if (names.every((other) => FAULTS[other].target !== FAULTS[name].target)) names.push(name);
+  }
+  return {
+    seed,
+    mode: MODES[lap % MODES.length],
+    shards: random.pick([1, 4]),
+    line: random.pick([
+      'none',
+      'none',
+      'waitlist',
+      'waitlist',
+      ...(lap >= 2 ? ['draw' as const] : []),
+    ]),
+    faults: names.map((name) => ({
+      name,
+      afterMs: random.between(1200, 2500),
+      forMs: random.between(800, 3000),
+    })),
+  };
+}
+
+export function describe({ seed, mode, shards, line, faults }: Plan): string {
+  const sale = [mode, shards > 1 && `${shards} shards`, line !== 'none' && line].filter(Boolean);
+  return `seed ${seed} (${sale.join(', ')}): ${faults.map(({ name }) => name).join(' + ')}`;
+}
