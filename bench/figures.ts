@@ -1,5 +1,5 @@
 // Collects measurements and prints their medians.
-export type Unit = '/s' | 'ms' | 'MB';
+export type Unit = '/s' | 'ms' | 'MB' | '%';
 
 export function percentile(values: number[], share: number): number {
   const sorted = values.toSorted((a, b) => a - b);

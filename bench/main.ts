@@ -1,5 +1,5 @@
 // `npm run bench`: measures the product and its baselines side by side, on private servers.
-import { mkdtemp, readFile, rm } from 'node:fs/promises';
+import { mkdtemp, rm } from 'node:fs/promises';
 import { cpus, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Argument, Command } from 'commander';
@@ -7,7 +7,7 @@ import { findTool, startServers } from '../src/cli/servers/index.js';
 import { Deployment } from '../test/support/deployment.js';
 import { Figures } from './figures.js';
 import { CONNECTIONS, Wrk } from './load/wrk.js';
-import { Rig } from './rig.js';
+import { peakMemoryOf, Rig } from './rig.js';
 import { GROUPS, SCENARIOS } from './scenarios/index.js';
 
 const command = new Command('npm run bench --')
@@ -29,6 +29,10 @@ const wrk = await findTool('wrk', console.error);
 const servers = await startServers(join(folder, 'servers'), console.error);
 const deployment = new Deployment(servers.settings, { BUYER_RATE_LIMIT: undefined });
 try {
+  // Every command of a millisecond or more, for the longest stall.
+  await deployment.withRedis((redis) =>
+    redis.config('SET', 'slowlog-log-slower-than', 1000, 'slowlog-max-len', 100_000),
+  );
   const app = await (await deployment.create()).start();
   const warmUp = new Rig(deployment, app, new Wrk(wrk, folder, 2), new Figures());
   const rig = new Rig(deployment, app, new Wrk(wrk, folder, seconds), new Figures());
@@ -39,10 +43,7 @@ try {
     console.error(`Round ${round} of ${rounds}`);
     for (const name of wanted) await SCENARIOS[name]?.(rig);
   }
-  // Only Linux keeps a process's peak.
-  const status = await readFile(`/proc/${app.pid}/status`, 'utf8').catch(() => '');
-  const peakKb = /VmHWM:\s*(\d+)/.exec(status)?.[1];
-  if (peakKb) rig.figures.add('Memory at peak', Number(peakKb) / 1024, 'MB');
+  rig.figures.add('Memory at peak', await peakMemoryOf(app), 'MB');
 
   const machine = `${cpus().length} cores of ${cpus()[0]?.model}, Node ${process.version}`;
   console.log(`\n${machine}; ${CONNECTIONS} connections, ${rounds} rounds of ${seconds} s\n`);

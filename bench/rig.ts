@@ -1,9 +1,10 @@
 // The product under measurement, and the steps that scenarios share.
+import { readFile } from 'node:fs/promises';
 import type { AuditView } from '../src/order/admin/audit.js';
 import { PurchaseCodes } from '../src/order/buying/purchase-codes.js';
 import { SECRETS, tokenOf } from '../test/support/client.js';
 import type { Deployment } from '../test/support/deployment.js';
-import type { Instance } from '../test/support/instance.js';
+import { seckill, type Instance } from '../test/support/instance.js';
 import { sleep } from '../test/support/waiting.js';
 import { BARE, type Figures } from './figures.js';
 import { httpRequest, type Wrk } from './load/wrk.js';
@@ -31,6 +32,12 @@ export function orderRequest(sale: Sale, index: number, token = buyerToken(index
   const { code } = codes.issue(sale, `buyer-${index}`, Date.now());
   const sku = sale.skus[index % sale.skus.length];
   return httpRequest(`POST /v1/activities/${sale.id}/orders`, token, { code, sku });
+}
+
+/** In megabytes. Only Linux keeps a process's peak. */
+export async function peakMemoryOf({ pid }: Instance): Promise<number> {
+  const status = await readFile(`/proc/${pid}/status`, 'utf8').catch(() => '');
+  return Number(/VmHWM:\s*(\d+)/.exec(status)?.[1]) / 1024;
 }
 
 export class Rig {
@@ -105,6 +112,28 @@ export class Rig {
       throw new Error(`Of ${answered} orders ${refused} were refused, and ${orders} are stored`);
     }
     return { accepted: answered / seconds, committed: orders / (seconds + drainSeconds), orders };
+  }
+
+  async timeCommand(name: string, args: string[]): Promise<void> {
+    const { exitCode, stdout, stderr } = await this.figures.time(name, () =>
+      seckill(args, this.deployment.env),
+    );
+    if (exitCode !== 0) throw new Error(stdout + stderr);
+  }
+
+  /** Since the last call. The event loop's figure includes time that other processes had the CPU. */
+  async longestStalls(): Promise<{ eventLoopMs: number; redisMs: number }> {
+    const { text } = await this.app.send('GET /metrics', { token: SECRETS.ADMIN_API_KEY });
+    const lagSeconds = Number(/^nodejs_eventloop_lag_max_seconds (\S+)/m.exec(text)?.[1]);
+    const slowLog = await this.deployment.withRedis(async (redis) => {
+      const entries = (await redis.slowlog('GET', -1)) as [number, number, number, string[]][];
+      await redis.slowlog('RESET');
+      return entries.filter(([, , , [command]]) => command !== 'keys');
+    });
+    return {
+      eventLoopMs: lagSeconds * 1000,
+      redisMs: Math.max(0, ...slowLog.map(([, , microseconds]) => microseconds / 1000)),
+    };
   }
 
   /** Takes the sales out of the way of later scenarios: no holds to expire, and no gate. */

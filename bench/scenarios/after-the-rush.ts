@@ -11,9 +11,9 @@ const HOLDS = 50_000;
 const RUNNING_SALE_RATE = 2000;
 
 /** Sends each request once, and returns how many were answered a second. */
-export function sendAll(rig: Rig, requests: string[]): Promise<number> {
+export function sendAll({ url }: { url: string }, requests: string[]): Promise<number> {
   const queue = requests.values();
-  return withConnections(rig.app.url, CONNECTIONS, async (connections) => {
+  return withConnections(url, CONNECTIONS, async (connections) => {
     const startedAt = performance.now();
     await Promise.all(
       connections.map(async (connection) => {
@@ -30,7 +30,7 @@ export function sendAll(rig: Rig, requests: string[]): Promise<number> {
 async function saleWithHolds(rig: Rig): Promise<Sale> {
   const sale = await rig.openSale();
   await sendAll(
-    rig,
+    rig.app,
     times(HOLDS, (n) => orderRequest(sale, n)),
   );
   await rig.audit([sale]);
@@ -49,11 +49,11 @@ async function paymentRequests(rig: Rig, sale: Sale): Promise<string[]> {
 
 export const payments: Scenario = async (rig) => {
   const [first, second] = [await saleWithHolds(rig), await saleWithHolds(rig)];
-  rig.figures.add('Payments', await sendAll(rig, await paymentRequests(rig, first)), '/s');
+  rig.figures.add('Payments', await sendAll(rig.app, await paymentRequests(rig, first)), '/s');
   const requests = await paymentRequests(rig, second);
   await Promise.all([
     sellSteadily(rig, 'A sale beside a flood of payments', RUNNING_SALE_RATE),
-    sendAll(rig, requests),
+    sendAll(rig.app, requests),
   ]);
   await rig.audit([first, second]);
   await rig.discard([first, second]);

@@ -3,7 +3,10 @@ import type { Scenario } from '../rig.js';
 import { expiry, payments, webhooks } from './after-the-rush.js';
 import { bare, redisLock, rowLock } from './baselines.js';
 import { buy, buyWith, journey, reading, refusals } from './buying.js';
+import { withOrders } from './large-table.js';
 import { halfLoad, sellOutNews } from './latency.js';
+import { outages, overload, streams, waits } from './pressure.js';
+import { buyWithKeySet, commands, draw, MANY_ITEMS, preload } from './wide.js';
 
 const core = {
   bare,
@@ -22,10 +25,39 @@ const core = {
 
 const lifecycle = { payments, expiry, webhooks };
 
-export const SCENARIOS: Record<string, Scenario> = { ...core, ...lifecycle };
+const wide = {
+  items: buyWith('200 items', MANY_ITEMS),
+  sales: buyWith('50 sales at once', {}, 50),
+  rs256: buyWithKeySet('RS256'),
+  es256: buyWithKeySet('ES256'),
+  'read-items': reading(
+    'Reading an activity of 200 items',
+    MANY_ITEMS,
+    ({ id }) => `GET /v1/activities/${id}`,
+  ),
+  list: reading('Listing activities', {}, () => 'GET /v1/activities'),
+  preload,
+  draw,
+  commands,
+};
+
+const large = { '100k': withOrders(100_000), '1m': withOrders(1_000_000) };
+
+const pressure = { streams, waits, overload, outages };
+
+export const SCENARIOS: Record<string, Scenario> = {
+  ...core,
+  ...lifecycle,
+  ...wide,
+  ...large,
+  ...pressure,
+};
 
 export const GROUPS: Record<string, string[]> = {
   core: Object.keys(core),
   lifecycle: Object.keys(lifecycle),
+  wide: Object.keys(wide),
+  large: Object.keys(large),
+  pressure: Object.keys(pressure),
   all: Object.keys(SCENARIOS),
 };

@@ -12,6 +12,9 @@ export interface ServerUrls {
   AMQP_URL: string;
 }
 
+/** mysql2 prints this itself when MySQL closes the connections of a process that was frozen. */
+const IDLED_OUT = /^Warning: got packets out of order/;
+
 export class Deployment {
   readonly namespace = `t${randomUUID().slice(0, 8)}`;
   readonly instances: Instance[] = [];
@@ -46,7 +49,9 @@ export class Deployment {
   /** What its instances logged or printed that was neither routine nor an outage. */
   get unexpectedErrors(): string[] {
     const isUnexpected = (line: string) =>
-      !line.startsWith('{') || (line.includes('"stack"') && !line.includes('dead letters'));
+      line.startsWith('{')
+        ? line.includes('"stack"') && !line.includes('dead letters')
+        : !IDLED_OUT.test(line);
     return this.instances.flatMap(({ logs }) => logs.filter(isUnexpected));
   }
 
@@ -80,7 +85,7 @@ export class Deployment {
   deleteKeys(pattern: string): Promise<number> {
     return this.withRedis(async (redis) => {
       const keys = await redis.keys(`${this.namespace}:${pattern}`);
-      return keys.length > 0 ? redis.del(keys) : 0;
+      return keys.length > 0 ? redis.unlink(keys) : 0;
     });
   }
 

@@ -20,6 +20,9 @@ export function seckill(args: string[], env: Env = {}, cwd = tmpdir()) {
   });
 }
 
+// A plain SIGTERM would skip the exit handlers that end our instances.
+process.once('SIGTERM', () => process.exit(1));
+
 export class Instance extends Client {
   readonly logs: string[] = [];
   private child!: ChildProcess;
