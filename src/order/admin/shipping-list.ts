@@ -3,11 +3,11 @@ import { Readable } from 'node:stream';
 import { Injectable } from '@nestjs/common';
 import { isTimeZone } from 'class-validator';
 import { stringify } from 'csv-stringify/sync';
-import { MoreThan } from 'typeorm';
 import { at, positionOf, type Activity } from '../../activity/index.js';
 import { Database, Field, OneOf } from '../../platform/index.js';
+import { readOrders } from '../ledger/order-table.js';
 import { RECORDED_STATUSES, type RecordedStatus } from '../order-status.js';
-import { OrderRow, type Order } from '../order.entity.js';
+import type { Order } from '../order.entity.js';
 import { amountOf } from '../order.view.js';
 import { moneyCells, textCell, timeCells } from './spreadsheet.js';
 
@@ -57,14 +57,9 @@ export class ShippingList {
   }
 
   private readPage(activityNo: number, status: RecordedStatus, after: string): Promise<Order[]> {
+    const page = 'activityNo = ? AND status = ? AND id > ? ORDER BY id LIMIT ?';
     return this.database.run((sql) =>
-      sql
-        .createQueryBuilder(OrderRow, 'o')
-        .useIndex('PRIMARY')
-        .where({ activityNo, status, id: MoreThan(after) })
-        .orderBy('o.id')
-        .limit(PAGE_SIZE)
-        .getMany(),
+      readOrders(sql, 'PRIMARY', page, [activityNo, status, after, PAGE_SIZE]),
     );
   }
 }

@@ -40,11 +40,17 @@ export class OrderFinder {
     private readonly clock: Clock,
   ) {}
 
-  async find(flag: StateFlag, buyerId: string, orderId: string): Promise<Found | undefined> {
+  /** `asked` is the gate's answer, if it has just been asked. */
+  async find(
+    flag: StateFlag,
+    buyerId: string,
+    orderId: string,
+    asked?: Promise<GateFinding>,
+  ): Promise<Found | undefined> {
     const { activity } = flag;
     let order = await this.recorded.add(activity.no, orderId);
     if (!order) {
-      const { claims, isDecided } = await this.askGate(flag, buyerId, { orderId });
+      const { claims, isDecided } = await (asked ?? this.askGate(flag, buyerId, { orderId }));
       const claim = claims.find((each) => each.buyerId === buyerId);
       if (claim) return { view: pendingViewOf(claim, activity), claim };
       // It was committed between the two looks.
@@ -64,11 +70,18 @@ export class OrderFinder {
     // The watch begins before the look, or a commit between the two would be missed.
     const watch = this.waiters.watch(flag, orderId, waitSeconds);
     try {
+      // Mostly it is pending. The gate says so cheaply, and the watch makes up for a stale answer.
+      const hint = this.askGate(flag, buyerId, { orderId });
+      const isPending = await hint.then(
+        ({ claims }) => claims.some((claim) => claim.buyerId === buyerId),
+        () => false,
+      );
+      if (!isPending) return (await this.find(flag, buyerId, orderId, hint))?.view;
       for (;;) {
-        const found = await this.find(flag, buyerId, orderId);
-        if (!found?.claim || watch.isOver) return found?.view;
         const order = await watch.next();
         if (order) return orderViewOf(order, flag.activity);
+        const found = await this.find(flag, buyerId, orderId);
+        if (!found?.claim || watch.isOver) return found?.view;
       }
     } finally {
       watch.end();

@@ -14,14 +14,15 @@ const TOO_MANY = unavailable('Too many requests are waiting');
 /** One request's wait for one order. */
 class Watch {
   isOver = false;
+  /** The ledger's seq when it was last asked for the order. */
+  lookedAtSeq = 0;
   /** Set when it was woken while it was not asleep. */
   private news?: { order?: Order };
   private resume?: (order?: Order) => void;
   private readonly timer: NodeJS.Timeout;
 
   constructor(
-    /** The newest flag under which the order was looked for. */
-    public flag: StateFlag,
+    readonly flag: StateFlag,
     seconds: number,
     private readonly onEnd: () => void,
   ) {
@@ -107,9 +108,9 @@ export class Waiters implements OnModuleDestroy {
   @Interval(1000)
   wakeAfterLostMessages(): void {
     for (const watch of this.all()) {
-      const latest = this.flags.latest(watch.flag);
-      if (latest.seq === watch.flag.seq) continue;
-      watch.flag = latest;
+      const { seq } = this.flags.latest(watch.flag);
+      if (seq === watch.lookedAtSeq) continue;
+      watch.lookedAtSeq = seq;
       watch.wake();
     }
   }

@@ -81,7 +81,7 @@ export class GateJobs implements OnApplicationBootstrap {
       for (let hasMore = true; hasMore && !this.jobs.stopping;) {
         const old = await this.gate.oldClaims(activity, shard, wanted);
         hasMore = old.hasMore;
-        if (old.claims.length === 0) continue;
+        if (old.claims.length === 0) break;
         await this.recorder.record(activity.no, old.claims);
         // The gate has to drop these before the next look, or that would find them again.
         const flag = await this.flags.get(activity.id);

@@ -1,8 +1,7 @@
 // The SQL for orders on the way of a sale. Whoever writes holds the activity's lock.
-import { In, LessThanOrEqual } from 'typeorm';
 import type { Sql, Statements } from '../../platform/index.js';
 import { HOLD_STATUSES } from '../order-status.js';
-import { OrderRow, type Order } from '../order.entity.js';
+import type { Order } from '../order.entity.js';
 import { valuesOf } from './order-values.js';
 
 /** As much of an order as limits and the gate need. */
@@ -13,8 +12,31 @@ const FIXED = ['activityNo', 'id', 'buyerId', 'sku', 'quantity', 'unitPrice', 'c
 const EARLY = ['status', 'reason', 'expiresAt', 'updatedAt', 'version', 'seq'] as const;
 const LATE = ['restocked', 'address', 'paymentMethod', 'paymentId', 'paidAt'] as const;
 
+/** As the driver reads it. */
+type RawOrder = Omit<Order, 'address' | 'restocked'> & { address: unknown; restocked: unknown };
+
+/** TypeORM's own mapping costs several times the read, so the two columns that need it get it here. */
+export async function readOrders(
+  sql: Sql,
+  index: 'PRIMARY' | 'by_status',
+  where: string,
+  values: unknown[],
+): Promise<Order[]> {
+  const rows = await sql.query<RawOrder[]>(
+    `SELECT * FROM orders FORCE INDEX (${index}) WHERE ${where}`,
+    values,
+  );
+  for (const row of rows) {
+    row.address &&= JSON.parse(row.address as string);
+    row.restocked = row.restocked === 1;
+  }
+  return rows as Order[];
+}
+
 export async function findOrders(sql: Sql, activityNo: number, ids: string[]): Promise<Order[]> {
-  return ids.length === 0 ? [] : sql.findBy(OrderRow, { activityNo, id: In(ids) });
+  return ids.length === 0
+    ? []
+    : readOrders(sql, 'PRIMARY', 'activityNo = ? AND id IN (?)', [activityNo, ids]);
 }
 
 export async function findHoldings(
@@ -68,12 +90,8 @@ export async function findActivitiesWithDueHolds(sql: Sql, nos: number[]): Promi
 }
 
 export function findDueHolds(sql: Sql, no: number, now: Date, limit: number): Promise<Order[]> {
-  return sql
-    .createQueryBuilder(OrderRow, 'o')
-    .useIndex('by_status')
-    .where({ activityNo: no, status: In(HOLD_STATUSES), expiresAt: LessThanOrEqual(now) })
-    .limit(limit)
-    .getMany();
+  const due = 'activityNo = ? AND status IN (?) AND expiresAt <= ? LIMIT ?';
+  return readOrders(sql, 'by_status', due, [no, HOLD_STATUSES, now, limit]);
 }
 
 export async function insertOrders(sql: Statements, orders: readonly Order[]): Promise<void> {

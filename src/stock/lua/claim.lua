@@ -9,6 +9,7 @@
 --            {orderIds}       it would pass a limit
 --          or no results when the gate is not loaded
 
+preloadGoods(input.items)
 if not isReady() then return '{}' end
 
 local now = nowMs()
@@ -76,6 +77,7 @@ if #claimed > 0 then
     end
   end
   goods.add('claims', #claimed)
+  goods.add('open:' .. now, #claimed)
   save()
 end
 return cjson.encode({ now = now, results = results })

@@ -2,13 +2,14 @@
 -- keys of one shard of one activity:
 --
 --   KEYS[1]  goods   hash  seq, ready, opensAt, closesAt, paused, limit, claims,
---                          and for each item: limit:N, room:N, claimed:N
+--                          for each item: limit:N, room:N, claimed:N,
+--                          and open:TIME, how many claims of that moment are undecided
 --   KEYS[2]  orders  hash  order id -> "P item quantity acceptedAt buyer"  an undecided claim
 --                                      "C item quantity"                   counts against limits
 --                                      "N"                                 does not count
 --   KEYS[3]  buyers  hash  "*buyer" -> "units id id ...", with the newest orders that count
 --                          "N:buyer" -> units of item N, where that item has a limit
---   KEYS[4]  claims  zset  "id id ..." of one batch of claims, scored by its time
+--   KEYS[4]  claims  zset  "id id ..." of a batch with undecided claims, scored by its time
 --   KEYS[5...]       list  stock lists: one element for each unit
 --
 -- The first four are never empty, so a missing one means that Redis lost it.
@@ -78,6 +79,14 @@ local function openHash(key)
 end
 
 local goods, orders, buyers = openHash(KEYS[1]), openHash(KEYS[2]), openHash(KEYS[3])
+
+local function preloadGoods(items)
+  local fields = { 'seq', 'ready', 'opensAt', 'closesAt', 'paused', 'limit', 'claims' }
+  for _, item in ipairs(items) do
+    for _, name in ipairs({ 'limit:', 'room:', 'claimed:' }) do fields[#fields + 1] = name .. item end
+  end
+  goods.preload(fields)
+end
 
 local function isReady()
   return isWhole() and goods.number('ready') == 1

@@ -18,11 +18,9 @@ end
 local seq = goods.number('seq')
 if seq < input.from or seq > input.to then return tostring(seq) end
 
-local fields = { 'ready', 'opensAt', 'closesAt', 'paused', 'limit', 'claims' }
-for item = 0, #input.items - 1 do
-  for _, name in ipairs({ 'limit:', 'room:', 'claimed:' }) do fields[#fields + 1] = name .. item end
-end
-goods.preload(fields)
+local items = {}
+for i = 1, #input.items do items[i] = i - 1 end
+preloadGoods(items)
 
 -- An idle sync then writes nothing.
 local function setGoods(field, number)
@@ -36,26 +34,32 @@ local ids = {}
 for i, order in ipairs(input.orders) do ids[i] = order[1] end
 orders.preload(ids)
 
-local decided, decidedUnits = 0, {}
+-- Claims of one item, quantity and moment are of a kind, and are counted off together.
+local decidedByKind = {}
 for _, order in ipairs(input.orders) do
   local id, buyer, item, quantity, counts = order[1], order[2], order[3], order[4], order[5]
-  local state, oldItem, oldQuantity = string.match(orders.get(id) or '', '^([PC]) (%d+) (%d+)')
-  if state == 'P' then
-    decided = decided + 1
-    decidedUnits[oldItem] = (decidedUnits[oldItem] or 0) + oldQuantity
-  end
+  local entry = orders.get(id) or ''
+  local kind = string.match(entry, '^P %d+ %d+ %d+')
+  if kind then decidedByKind[kind] = (decidedByKind[kind] or 0) + 1 end
+  local oldItem, oldQuantity = string.match(entry, '^[PC] (%d+) (%d+)')
   -- After Redis lost a claim, its code may have come again for another item or quantity.
-  local isSame = state and counts and tonumber(oldItem) == item and tonumber(oldQuantity) == quantity
-  if isSame then
+  if counts and tonumber(oldItem) == item and tonumber(oldQuantity) == quantity then
     orders.set(id, 'C ' .. oldItem .. ' ' .. oldQuantity)
   else
-    if state then count(buyer, id, oldItem, -tonumber(oldQuantity)) end
+    if oldItem then count(buyer, id, oldItem, -tonumber(oldQuantity)) end
     if counts then count(buyer, id, item, quantity) end
     orders.set(id, counts and 'C ' .. item .. ' ' .. quantity or 'N')
   end
 end
-if decided > 0 then goods.add('claims', -decided) end
-for item, units in pairs(decidedUnits) do goods.add('claimed:' .. item, -units) end
+
+local finishedTimes = {}
+for kind, decided in pairs(decidedByKind) do
+  local item, quantity, time = string.match(kind, '(%d+) (%d+) (%d+)')
+  goods.add('claims', -decided)
+  goods.add('claimed:' .. item, -decided * quantity)
+  goods.add('open:' .. time, -decided)
+  if goods.number('open:' .. time) == 0 then finishedTimes[#finishedTimes + 1] = time end
+end
 
 local units = {}
 local function setLength(key, length)
@@ -75,6 +79,10 @@ if input.isLast then
   for i, item in ipairs(input.items) do setGoods('room:' .. (i - 1), item[2]) end
 end
 save()
+for _, time in ipairs(finishedTimes) do
+  redis.call('HDEL', KEYS[1], 'open:' .. time)
+  redis.call('ZREMRANGEBYSCORE', KEYS[4], time, time)
+end
 if input.isLast then
   for i, item in ipairs(input.items) do
     setLength(KEYS[FIXED_KEYS + i], math.max(0, item[3] - goods.number('claimed:' .. (i - 1))))
