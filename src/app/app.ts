@@ -9,6 +9,7 @@ import { StartupError, type Settings } from '../platform/index.js';
 import { AppModule } from './app.module.js';
 import { frontDoorOf, type FrontDoor } from './front-door.js';
 import { tuneHeap } from './heap.js';
+import { servePages } from './pages.js';
 import { serveSwagger } from './swagger.js';
 
 export interface RunningApp {
@@ -20,7 +21,12 @@ export interface RunningApp {
 const ACCEPT_QUEUE = 8192;
 const DRAIN_MS = 5000;
 
-export async function startApp(settings: Settings, extras?: DynamicModule[]): Promise<RunningApp> {
+/** `extras` are further modules. With `isDemo`, the buyer's page offers the demo's pretend shop. */
+export async function startApp(
+  settings: Settings,
+  extras?: DynamicModule[],
+  { isDemo = false } = {},
+): Promise<RunningApp> {
   tuneHeap();
   const adapter = createHttpAdapter({
     first: (request, response) => frontDoor(request, response),
@@ -42,6 +48,7 @@ export async function startApp(settings: Settings, extras?: DynamicModule[]): Pr
     { inheritAppConfig: true },
   );
   serveSwagger(app);
+  servePages(app, isDemo);
 
   await app.init();
   await app.startAllMicroservices();

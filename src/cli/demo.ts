@@ -1,9 +1,9 @@
 // `seckill demo`: the whole product on private servers, with something to try.
 import { randomBytes } from 'node:crypto';
-import { startApp, type RunningApp } from '../app/app.js';
-import { readEnvironment, readSettings, type Environment } from '../platform/index.js';
-import { ApiClient } from './api-client.js';
+import type { RunningApp } from '../app/app.js';
+import { readEnvironment, type Environment } from '../platform/index.js';
 import { buyerTokenSignerFor, DEMO_FOLDER, readDemoSecrets } from './client-environment.js';
+import { startWithPretendShop } from './demo-shop.js';
 import { openSampleSale, SAMPLE_SKU } from './sample-sale.js';
 import { startServers, type Servers } from './servers/index.js';
 import { stopOnSignal } from './stop-signal.js';
@@ -40,8 +40,8 @@ export async function demo(): Promise<void> {
       ...servers.settings,
       ...(await readDemoSecrets()),
     };
-    app = await startApp(readSettings(environment));
-    const saleId = await openSampleSale(new ApiClient(app.url), environment.ADMIN_API_KEY ?? '');
+    app = await startWithPretendShop(environment);
+    const saleId = await openSampleSale(app.url, environment.ADMIN_API_KEY ?? '');
     console.log(welcomeOf(app.url, saleId, environment));
   } catch (error) {
     await stop();
@@ -55,6 +55,8 @@ function welcomeOf(url: string, saleId: string, environment: Environment): strin
   return `
 Seckill is running, and a sample sale is open.
 
+  Buyer's page ${url}/
+  Dashboard    ${url}/dashboard
   Swagger UI   ${url}/docs
   Admin key    ${environment.ADMIN_API_KEY}
 

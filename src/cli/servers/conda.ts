@@ -7,7 +7,7 @@ import which from 'which';
 import { awaitEarlierRun, runToEnd } from './child.js';
 import { privateFolder } from './data-folder.js';
 import { lockFolder } from './folder-lock.js';
-import type { Package } from './packages.js';
+import type { CondaPackage } from './packages.js';
 import { type Report, SetupError } from './setup.js';
 
 const INSTALL_TIMEOUT_MS = 20 * 60_000;
@@ -25,7 +25,7 @@ export async function findCondaInstaller(): Promise<string | undefined> {
   return undefined;
 }
 
-export function findInConda(wanted: Package): string | undefined {
+export function findInConda(wanted: CondaPackage): string | undefined {
   const prefix = prefixOf(wanted);
   const path = join(prefix, wanted.conda.program);
   return existsSync(join(prefix, FINISHED_FILE)) && existsSync(path) ? path : undefined;
@@ -33,7 +33,7 @@ export function findInConda(wanted: Package): string | undefined {
 
 export async function installWithConda(
   installer: string,
-  packages: Package[],
+  packages: CondaPackage[],
   report: Report,
 ): Promise<void> {
   const cache = await privateFolder(cacheFolder());
@@ -56,7 +56,7 @@ export async function installWithConda(
   }
 }
 
-async function install(installer: string, wanted: Package): Promise<void> {
+async function install(installer: string, wanted: CondaPackage): Promise<void> {
   const prefix = prefixOf(wanted);
   const command = {
     name: 'Installation',
@@ -75,6 +75,6 @@ function cacheFolder(): string {
   return resolve(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'seckill');
 }
 
-function prefixOf(wanted: Package): string {
+function prefixOf(wanted: CondaPackage): string {
   return join(cacheFolder(), wanted.conda.spec.replace('=', '-'));
 }

@@ -3,10 +3,17 @@
 export interface Package {
   /** Names that an installed copy goes by, the preferred one first. */
   commands: string[];
-  conda: { spec: string; program: string };
+  /** Left out where conda-forge does not have it. */
+  conda?: { spec: string; program: string };
   /** `services` are the systemd units that installing it brings. */
   apt: { name: string; services: string[] };
   brew: string;
+}
+
+export type CondaPackage = Required<Package>;
+
+export function isInConda(wanted: Package): wanted is CondaPackage {
+  return wanted.conda !== undefined;
 }
 
 export const PACKAGES = {
@@ -36,5 +43,15 @@ export const PACKAGES = {
     conda: { spec: 'wrk=4', program: 'bin/wrk' },
     apt: { name: 'wrk', services: [] },
     brew: 'wrk',
+  },
+  chromium: {
+    commands: [
+      'chromium',
+      'chromium-browser',
+      'google-chrome',
+      '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome',
+    ],
+    apt: { name: 'chromium', services: [] },
+    brew: 'google-chrome',
   },
 } satisfies Record<string, Package>;

@@ -4,7 +4,7 @@ import which from 'which';
 import { hasApt, installWithApt, isHalfInstalled } from './apt.js';
 import { findCondaInstaller, findInConda, installWithConda } from './conda.js';
 import { rememberedKind } from './data-folder.js';
-import { type Package, PACKAGES } from './packages.js';
+import { type CondaPackage, isInConda, type Package, PACKAGES } from './packages.js';
 import { type Report, SetupError } from './setup.js';
 
 export interface Program {
@@ -45,8 +45,15 @@ export async function findPrograms(report: Report, folder?: string): Promise<Pro
   return { redis: mustLocate(redis), mysql: mustLocate(mysql), rabbit: mustLocate(rabbit) };
 }
 
-/** Returns the path of a tool, which is found or installed as the servers are. */
-export async function findTool(name: 'wrk', report: Report): Promise<string> {
+/** Returns the path of a tool: the one in SECKILL_<NAME>, or found or installed as servers are. */
+export async function findTool(name: 'wrk' | 'chromium', report: Report): Promise<string> {
+  const setting = `SECKILL_${name.toUpperCase()}`;
+  const chosen = process.env[setting];
+  if (chosen) {
+    const path = await which(chosen, { nothrow: true });
+    if (!path) throw new SetupError(`${setting} names ${chosen}, which is not a program.`);
+    return path;
+  }
   const need = await needFor(name);
   await installMissing([need], report);
   return mustLocate(need).path;
@@ -60,7 +67,7 @@ export function findSibling(command: string, ownFolder: string): string {
 }
 
 async function needFor(name: keyof typeof PACKAGES, folder?: string): Promise<Need> {
-  const forced = forcedSource();
+  const forced = isInConda(PACKAGES[name]) ? forcedSource() : 'system';
   const kind = folder && (await rememberedKind(join(folder, name)));
   if (forced || !kind) return { package: PACKAGES[name], source: forced };
   const [source, ...commands] = kind.split(':');
@@ -79,7 +86,7 @@ function forcedSource(): Source | undefined {
 }
 
 function locate(need: Need): Program | undefined {
-  const inConda = need.source !== 'system' && findInConda(need.package);
+  const inConda = need.source !== 'system' && isInConda(need.package) && findInConda(need.package);
   if (inConda) return { path: inConda, kind: `conda:${basename(inConda)}` };
   if (need.source === 'conda' || isHalfInstalled(need.package)) return undefined;
   for (const command of need.package.commands) {
@@ -102,11 +109,12 @@ function findCommand(command: string, firstFolder: string): string | null {
 
 async function installMissing(needs: Need[], report: Report): Promise<void> {
   const installer = await findCondaInstaller();
-  const fromConda: Package[] = [];
+  const fromConda: CondaPackage[] = [];
   const fromSystem: Package[] = [];
   for (const need of needs.filter((candidate) => !locate(candidate))) {
     const source = need.source ?? (installer ? 'conda' : 'system');
-    (source === 'conda' ? fromConda : fromSystem).push(need.package);
+    if (source === 'conda' && isInConda(need.package)) fromConda.push(need.package);
+    else fromSystem.push(need.package);
   }
 
   if (fromConda.length > 0) {
@@ -122,6 +130,9 @@ async function installMissing(needs: Need[], report: Report): Promise<void> {
 }
 
 function advice(packages: Package[]): string {
-  if (which.sync('dnf', { nothrow: true })) return 'sudo dnf install micromamba';
+  if (which.sync('dnf', { nothrow: true })) {
+    const names = packages.map((wanted) => (wanted.conda ? 'micromamba' : wanted.apt.name));
+    return `sudo dnf install ${[...new Set(names)].join(' ')}`;
+  }
   return `brew install ${packages.map((wanted) => wanted.brew).join(' ')}`;
 }

@@ -1,0 +1,21 @@
+// Picks the first of the browser's languages that the page speaks.
+import { Format } from '../common/format.js';
+import type { Problem } from '../common/shapes.js';
+import { ENGLISH } from './words-en.js';
+import { CHINESE } from './words-zh.js';
+
+const preferred = navigator.languages.find((tag) => /^(en|zh)(-|$)/i.test(tag)) ?? 'en';
+const isChinese = /^zh/i.test(preferred);
+
+export const locale = isChinese ? 'zh-CN' : preferred;
+export const words = isChinese ? CHINESE : ENGLISH;
+export const format = new Format(locale);
+
+/** For names that the API may gain, and that the page then has no word for. */
+export function wordFor(table: Record<string, string>, name = ''): string | undefined {
+  return Object.hasOwn(table, name) ? table[name] : undefined;
+}
+
+export function explain({ code, mayReturn }: Problem): string {
+  return mayReturn ? words.mayReturn : (wordFor(words.problems, code) ?? words.failed);
+}

@@ -1,0 +1,32 @@
+// Where a sale stands by the server's clock, which moves on before any reply says so.
+import type { Sale, SaleState } from '../common/shapes.js';
+import { words } from './language.js';
+import { serverNow, useServerNow } from './server-clock.js';
+
+export interface Phase {
+  state: SaleState;
+  label: string;
+  /** The next moment that the sale is heading for. */
+  next?: { label: string; at: string };
+}
+
+export function usePhase(sale: Sale): Phase {
+  return phaseAt(sale, useServerNow(phaseAt(sale, serverNow()).next?.at ?? sale.endsAt));
+}
+
+function phaseAt(sale: Sale, now: number): Phase {
+  const { startsAt, endsAt, draw } = sale;
+  const isPast = (time: string): boolean => now >= Date.parse(time);
+  if (sale.state === 'ended' || isPast(endsAt))
+    return { state: 'ended', label: words.states.ended };
+
+  const state = sale.state === 'upcoming' && isPast(startsAt) ? 'open' : sale.state;
+  const label = words.states[state];
+  if (!isPast(startsAt)) return { state, label, next: { label: words.startsIn, at: startsAt } };
+  if (draw && !isPast(draw.at)) {
+    const next = { label: words.drawIn, at: draw.at };
+    return { state, label: state === 'open' ? words.drawOpen : label, next };
+  }
+  const next = { label: words.endsIn, at: endsAt };
+  return draw ? { state: 'ended', label: words.drawClosed, next } : { state, label, next };
+}

@@ -1,0 +1,73 @@
+// The front page: every sale, with a glimpse of its items.
+import type { VNode } from 'preact';
+import { call } from '../common/api.js';
+import { linkTo } from '../common/fragment.js';
+import { Badge } from '../common/parts.js';
+import type { List, Sale } from '../common/shapes.js';
+import { useList } from '../common/use-list.js';
+import { words } from './language.js';
+import { Countdown, Heading, Picture, Price, Progress, Stock } from './parts.js';
+import { usePhase } from './phase.js';
+import { noteServerTime } from './server-clock.js';
+
+const REST_MS = 8000;
+const ITEMS_SHOWN = 3;
+
+export function SaleList(): VNode {
+  const list = useList(readSales, REST_MS);
+  const hasEnded = (sale: Sale): number => Number(sale.state === 'ended');
+  const sales = [...(list.value?.data ?? [])].sort((a, b) => hasEnded(a) - hasEnded(b));
+  return (
+    <>
+      <Heading>{words.allSales}</Heading>
+      <Progress of={list} />
+      {list.value && sales.length === 0 && <p class="card empty">{words.noSales}</p>}
+      {sales.map((sale) => (
+        <SaleCard key={sale.id} sale={sale} />
+      ))}
+      {list.showMore && <button onClick={list.showMore}>{words.showMore}</button>}
+    </>
+  );
+}
+
+async function readSales(query: string): Promise<List<Sale>> {
+  const page = await call<List<Sale> & { serverTime: string }>(`GET /v1/activities?${query}`);
+  noteServerTime(page.serverTime);
+  return page;
+}
+
+function SaleCard({ sale }: { sale: Sale }): VNode {
+  const { state, label, next } = usePhase(sale);
+  const unshown = sale.items.length - ITEMS_SHOWN;
+  return (
+    <article class="card stack sale-card">
+      <div class="row spread">
+        <div class="row">
+          <h2>
+            <a href={linkTo({ sale: sale.id })}>{sale.name}</a>
+          </h2>
+          <Badge state={state}>{label}</Badge>
+        </div>
+        {next && <Countdown {...next} />}
+      </div>
+      <ul class="items">
+        {sale.items.slice(0, ITEMS_SHOWN).map((item) => (
+          <li key={item.sku} class="item">
+            <Picture item={item} />
+            <div class="about">
+              <h3>{item.name}</h3>
+              <Price sale={sale} item={item} />
+              <Stock sale={sale} item={item} />
+            </div>
+          </li>
+        ))}
+      </ul>
+      <p class="row spread">
+        <span class="soft">{unshown > 0 && words.moreItems(unshown)}</span>
+        <span class="go" aria-hidden="true">
+          {words.seeSale} →
+        </span>
+      </p>
+    </article>
+  );
+}

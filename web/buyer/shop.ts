@@ -1,0 +1,17 @@
+// The parts of the page that are the shop's business, which the demo replaces with pretend ones.
+import { createContext, type ComponentType } from 'preact';
+import type { Order, Sale } from '../common/shapes.js';
+
+export interface PayProps {
+  sale: Sale;
+  order: Order;
+  onPaid: () => void;
+}
+
+export interface Shop {
+  SignIn?: ComponentType;
+  Pay?: ComponentType<PayProps>;
+  pictureUrl?: (imageUrl: string) => string;
+}
+
+export const ShopContext = createContext<Shop>({});

@@ -1,0 +1,29 @@
+// Runs what a button asks for, one at a time, and keeps the failure to show.
+import { useRef, useState } from 'preact/hooks';
+import { asApiError, type ApiError } from './api.js';
+
+export interface Action {
+  isBusy: boolean;
+  error?: ApiError;
+  run: (work: () => Promise<unknown>) => void;
+}
+
+export function useAction(): Action {
+  const [state, setState] = useState<Omit<Action, 'run'>>({ isBusy: false });
+  // Busy buttons are only marked `aria-disabled`, which keeps their focus but lets clicks through.
+  const isRunning = useRef(false);
+  const finish = (error?: ApiError): void => {
+    isRunning.current = false;
+    setState({ isBusy: false, error });
+  };
+  const run = (work: () => Promise<unknown>): void => {
+    if (isRunning.current) return;
+    isRunning.current = true;
+    setState({ isBusy: true });
+    work().then(
+      () => finish(),
+      (error: unknown) => finish(asApiError(error)),
+    );
+  };
+  return { ...state, run };
+}

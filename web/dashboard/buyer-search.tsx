@@ -1,0 +1,57 @@
+// Finds one buyer's orders, in all sales.
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import { onFields } from '../common/parts.js';
+import { withDigits } from '../common/priced-orders.js';
+import type { List, Order } from '../common/shapes.js';
+import { useList } from '../common/use-list.js';
+import { callAsAdmin } from './admin.js';
+import { format, Listed, spelled, StateBadge, Table } from './parts.js';
+
+export function BuyerSearch(): VNode {
+  const [search, setSearch] = useState({ buyerId: '', count: 0 });
+  const submit = onFields(({ buyerId = '' }) => setSearch({ buyerId, count: search.count + 1 }));
+  return (
+    <section class="card stack" aria-label="Find a buyer">
+      <div class="row spread">
+        <h2>Find a buyer's orders</h2>
+        <form class="row" role="search" onSubmit={submit}>
+          <input name="buyerId" required placeholder="Buyer id" aria-label="Buyer id" />
+          <button>Find</button>
+        </form>
+      </div>
+      {search.buyerId && <BuyerOrders key={search.count} buyerId={search.buyerId} />}
+    </section>
+  );
+}
+
+function BuyerOrders({ buyerId }: { buyerId: string }): VNode {
+  const route = `GET /orders?buyerId=${encodeURIComponent(buyerId)}`;
+  const list = useList((query) => callAsAdmin<List<Order>>(`${route}&${query}`).then(withDigits));
+  return (
+    <Listed list={list} empty="This buyer has no orders. The id must match exactly.">
+      <Table label="The buyer's orders" columns={['Order', 'Sale', 'Ordered', 'Amount', 'Status']}>
+        {list.value?.data.map((order) => (
+          <tr key={order.id}>
+            <th scope="row">
+              {order.itemName} × {order.quantity}
+              <p class="soft">
+                <code>{order.id}</code>
+              </p>
+              {order.address && (
+                <p class="soft">{Object.values(order.address).filter(Boolean).join(', ')}</p>
+              )}
+            </th>
+            <td>{order.activityId}</td>
+            <td>{format.time(order.createdAt)}</td>
+            <td>{format.money(order.amount, order)}</td>
+            <td>
+              <StateBadge state={order.status} />
+              {order.reason && <p class="soft">{spelled(order.reason)}</p>}
+            </td>
+          </tr>
+        ))}
+      </Table>
+    </Listed>
+  );
+}

@@ -1,0 +1,55 @@
+// Payments that could not pay for their order, and that the shop has to give back.
+import type { VNode } from 'preact';
+import type { List, Payment } from '../common/shapes.js';
+import { useAction } from '../common/use-action.js';
+import { useList } from '../common/use-list.js';
+import { callAsAdmin } from './admin.js';
+import { Failure, format, Listed, spelled, Table } from './parts.js';
+
+export function RefundsDue(): VNode {
+  const list = useList((query) =>
+    callAsAdmin<List<Payment>>(`GET /payments?status=refund_due&${query}`),
+  );
+  const { isBusy, error, run } = useAction();
+  const markRefunded = ({ paymentId }: Payment): void =>
+    run(async () => {
+      if (!confirm(`Has the shop refunded ${paymentId}? This only notes it: no money moves.`))
+        return;
+      await callAsAdmin(`POST /payments/${encodeURIComponent(paymentId)}/refund`, {});
+      list.reload();
+    });
+  return (
+    <section class="card stack" aria-label="Refunds due">
+      <div class="row spread">
+        <h2>Refunds due, in all sales</h2>
+        <button onClick={list.reload}>Refresh</button>
+      </div>
+      <Failure error={error} />
+      <Listed list={list} empty="No refunds are due.">
+        <Table
+          label="Payments to refund"
+          columns={['Payment and order', 'Received', 'Reason', 'Amount', 'Action']}
+        >
+          {list.value?.data.map((payment) => (
+            <tr key={payment.paymentId}>
+              <th scope="row">
+                {payment.paymentId}
+                <p class="soft">
+                  <code>{payment.orderId}</code>
+                </p>
+              </th>
+              <td>{format.time(payment.createdAt)}</td>
+              <td>{spelled(payment.reason ?? '')}</td>
+              <td>{format.money(payment.amount, payment)}</td>
+              <td>
+                <button aria-disabled={isBusy} onClick={() => markRefunded(payment)}>
+                  Mark refunded
+                </button>
+              </td>
+            </tr>
+          ))}
+        </Table>
+      </Listed>
+    </section>
+  );
+}
