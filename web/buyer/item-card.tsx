@@ -1,6 +1,6 @@
 // One item of a sale, with the one thing that a buyer can do about it just now.
 import type { VNode } from 'preact';
-import { useId } from 'preact/hooks';
+import { useId, useLayoutEffect } from 'preact/hooks';
 import { Alert, Busy, onFields } from '../common/parts.js';
 import type { Item, Sale } from '../common/shapes.js';
 import { words } from './language.js';
@@ -35,6 +35,10 @@ export function ItemCard({ sale, item, phase, buying }: Props): VNode {
   );
   const isChosen = buying.sku === item.sku;
   const refusal = isChosen ? buying.refusal : undefined;
+  // "Sold out" must not stay on beside an item that has come back.
+  useLayoutEffect(() => {
+    if (way === 'buy' && refusal) buying.dismiss();
+  }, [way]);
   const submit = onFields(({ quantity = '1' }) => {
     if (way) buying.start(way, { sku: item.sku, quantity: Number(quantity) });
   });

@@ -18,6 +18,7 @@ export interface Buying {
   isSlow: boolean;
   refusal?: string;
   start: (way: Way, choice: Choice) => void;
+  dismiss: () => void;
 }
 
 export function usePurchase(sale: Sale, orders: OwnOrders): Buying {
@@ -50,5 +51,5 @@ export function usePurchase(sale: Sale, orders: OwnOrders): Buying {
 
   const canBuy = error?.problem.code === 'invalid_transition' && !sale.draw;
   const refusal = canBuy ? words.canBuy : error && explain(error.problem);
-  return { sku, isBusy, isSlow, refusal, start };
+  return { sku, isBusy, isSlow, refusal, start, dismiss: () => setSku(undefined) };
 }
