@@ -21,6 +21,7 @@ const TABLES = {
     drawSeed VARCHAR(64) NULL,
     ticketKey VARCHAR(64) NULL,
     drawnAt DATETIME(3) NULL,
+    limitsRose BOOLEAN NOT NULL,
     mode VARCHAR(16) NOT NULL,
     shards INT NOT NULL,
     maxPendingSeconds INT NULL,
@@ -80,7 +81,7 @@ const TABLES = {
     version INT NOT NULL,
     seq BIGINT NOT NULL,
     PRIMARY KEY (activityNo, id),
-    KEY by_buyer (buyerId, activityNo),
+    KEY by_buyer (buyerId, activityNo, status),
     KEY by_seq (activityNo, seq),
     KEY by_status (activityNo, status, expiresAt)`,
 
@@ -91,10 +92,10 @@ const TABLES = {
     item SMALLINT NOT NULL,
     quantity INT NOT NULL,
     ranking VARCHAR(32) NOT NULL,
-    isWaiting BOOLEAN NOT NULL,
+    state ENUM('in_line', 'at_limit', 'ended') NOT NULL,
     PRIMARY KEY (activityNo, orderId),
     UNIQUE KEY by_buyer (activityNo, buyerId, item),
-    KEY by_line (activityNo, isWaiting, item, ranking, quantity),
+    KEY by_line (activityNo, state, item, ranking, quantity),
     KEY by_ranking (activityNo, ranking)`,
 
   payments: `
@@ -125,8 +126,7 @@ const TABLES = {
     url TEXT NOT NULL,
     events TEXT NULL,
     secret VARCHAR(100) NOT NULL,
-    previousSecret VARCHAR(100) NULL,
-    rotatedAt DATETIME(3) NULL,
+    oldSecrets TEXT NOT NULL,
     createdAt DATETIME(3) NOT NULL,
     UNIQUE KEY by_id (id)`,
 

@@ -128,6 +128,14 @@ test('a copy is a fresh draft that lasts as long as the original', async () => {
   });
 });
 
+test('a copy that would end after the year 9999 is refused', async () => {
+  const id = await app.openSale({ endsAt: '2040-01-01T00:00:00Z' });
+  const { body } = await app.admin(`POST /activities/${id}/copy`, {
+    startsAt: '9998-06-01T00:00:00Z',
+  });
+  expect(body.errors).toMatchObject([{ field: 'endsAt' }]);
+});
+
 test('lists filter by state and time, and page without gaps', async () => {
   const ids = [];
   for (const day of [3, 1, 2, 4]) {

@@ -270,6 +270,16 @@ test('the preload job puts goods and stock lists into Redis before the start', a
   );
 });
 
+test('the preload job reaches every one of 250 sales', async () => {
+  const ids = await inParallel(250, 10, (n) => a.openSale({ id: `many-${n}` }));
+  await deployment.deleteKeys('{many-*');
+
+  const lists = () =>
+    deployment.withRedis((redis) => redis.keys(`${deployment.namespace}:{many-*:stock:0`));
+  await eventually(async () => expect(await lists()).toHaveLength(250));
+  await inParallel(250, 10, (n) => a.admin(`POST /activities/${ids[n]}/close`));
+});
+
 test('every unit of 3 on 16 shards sells, and nobody hears "sold out" before that', async () => {
   for (const quantities of [[1, 1, 1], [2, 1], [3]]) {
     const sale = await a.openSale({ total: 3, perBuyerLimit: 3, tuning: { shards: 16 } });

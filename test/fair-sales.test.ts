@@ -108,6 +108,18 @@ describe('a waitlist', () => {
     await a.audited(sale);
   });
 
+  test('keeps the place of a buyer at their limit, and serves them once they are under it', async () => {
+    const sale = await a.openSale({ waitlist: true, items: [item('a', 0), item('b', 1)] });
+    const entry = await join(sale, 'ann');
+    const other = await a.buyer('ann', sale).win('b');
+    await a.setStock(sale, 'a', 1);
+    expect(await read(entry)).toMatchObject({ status: 'waiting', place: 1 });
+
+    await cancel(other);
+
+    expect(await statusesOf(entry)).toEqual(['reserved']);
+  });
+
   test.each(['instant', 'queued', 'direct'])(
     'is never jumped by a crowd that hammers the buy route (%s)',
     async (mode) => {

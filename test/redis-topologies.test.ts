@@ -91,6 +91,21 @@ describe('a three-node cluster', () => {
       expect((await b.sale(sale)).items[0].total).toBeGreaterThan(10);
     });
   });
+
+  test('with that node still away, the shards on the others are restocked and sell', async () => {
+    const sale = await a.openSale({ id: 'limping', total: 0, tuning: { shards: 16 } });
+    for (let total = 1; total <= 20; total++) await a.setStock(sale, 'a', total);
+
+    const buyers = times(16, (n) => a.buyer(`buyer-${n}`, sale));
+    const codes = await Promise.all(buyers.map((buyer) => buyer.code()));
+    await eventually(async () => {
+      const replies = await Promise.all(buyers.map((buyer, n) => buyer.place(codes[n])));
+      expect(Object.keys(tally(replies.map(outcomeOf))).sort()).toEqual([
+        'reserved',
+        'unavailable',
+      ]);
+    });
+  });
 });
 
 describe('Sentinel', () => {

@@ -87,6 +87,8 @@ test('the same payment twice at once makes one sale and one event', async () => 
 
 test('after a rotation both secrets verify, and no list shows either', async () => {
   const { shop, id, secret } = await addEndpoint(RESERVED);
+  // The reply to the first is lost.
+  await app.admin(`POST /webhooks/${id}/rotate`);
   const rotated = demand(await app.admin(`POST /webhooks/${id}/rotate`));
   await win();
 
@@ -149,6 +151,17 @@ test('an endpoint that hangs times out, and delays neither orders nor other endp
     ),
   );
   expect((await app.admin('GET /status')).body.webhookBacklog).toBe(100);
+});
+
+test("a password in an endpoint's URL is sent, is not shown, and must be properly encoded", async () => {
+  const { shop } = await addEndpoint(RESERVED, 'shop:50%25off@127.0.0.1');
+  await win();
+
+  await eventually(() => expect(shop.received).toHaveLength(1));
+  expect(shop.received[0].headers.authorization).toBe(`Basic ${btoa('shop:50%off')}`);
+  expect((await app.admin('GET /webhooks')).text).not.toContain('off@');
+  const url = shop.url.replace('//', '//shop:50%off@');
+  expect((await app.admin('POST /webhooks', { url })).body.detail).toContain('%25');
 });
 
 test('a redirect is a failure, and is not followed', async () => {

@@ -6,7 +6,7 @@ import { buy, buyWith, journey, reading, refusals } from './buying.js';
 import { withOrders } from './large-table.js';
 import { halfLoad, sellOutNews } from './latency.js';
 import { outages, overload, streams, waits } from './pressure.js';
-import { buyWithKeySet, commands, draw, MANY_ITEMS, preload } from './wide.js';
+import { buyWithKeySet, commands, draw, drawOfSizes, MANY_ITEMS, preload } from './wide.js';
 
 const core = {
   bare,
@@ -38,6 +38,7 @@ const wide = {
   list: reading('Listing activities', {}, () => 'GET /v1/activities'),
   preload,
   draw,
+  'draw-sizes': drawOfSizes,
   commands,
 };
 

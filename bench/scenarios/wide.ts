@@ -3,7 +3,7 @@ import { IdentityProvider } from '../../test/support/identity-provider.js';
 import { inSeconds, item } from '../../test/support/client.js';
 import { times } from '../../test/support/waiting.js';
 import { httpRequest } from '../load/wrk.js';
-import { buyerToken, type Rig, type Scenario } from '../rig.js';
+import { buyerToken, type Rig, type Sale, type Scenario } from '../rig.js';
 import { sendAll } from './after-the-rush.js';
 
 const ENTRIES = 200_000;
@@ -50,13 +50,9 @@ export const draw: Scenario = async (rig) => {
   const entries = times(ENTRIES, (n) => httpRequest(route, buyerToken(n), { sku: 'a' }));
   rig.figures.add('Entries to a draw', await sendAll(rig.app, entries), '/s');
 
-  await rig.figures.time('A draw of 5,000 winners from 200,000 entries', async () => {
-    await rig.sql(
-      'UPDATE activities SET drawAt = UTC_TIMESTAMP(3), revision = revision + 1, seq = seq + 1 WHERE no = ?',
-      [sale.no],
-    );
-    await untilItem(rig, sale.id, ({ held }) => held === terms.total);
-  });
+  await rig.figures.time('A draw of 5,000 winners from 200,000 entries', () =>
+    holdDraw(rig, sale, terms.total),
+  );
   await rig.audit([sale]);
 
   await rig.wrk.prepare(ENTRIES, (n) =>
@@ -74,6 +70,32 @@ export const draw: Scenario = async (rig) => {
   });
   await rig.discard([sale]);
 };
+
+/** Most entries are of buyers who have already won another size, and have to be skipped. */
+export const drawOfSizes: Scenario = async (rig) => {
+  const items = times(10, (n) => item(`size-${n}`, 1500));
+  const sale = await rig.openSale({ items, allocation: 'draw', draw: { at: inSeconds(3000) } });
+  const route = `POST /v1/activities/${sale.id}/entries`;
+  const entry = (n: number): string =>
+    httpRequest(route, buyerToken(Math.floor(n / 10)), { sku: `size-${n % 10}` });
+  await sendAll(rig.app, times(ENTRIES, entry));
+  await rig.figures.time(
+    'A draw of 15,000 winners from 20,000 buyers who entered 10 sizes each',
+    () => holdDraw(rig, sale, 1500),
+  );
+  await rig.audit([sale]);
+  await rig.app.admin(`POST /activities/${sale.id}/close`);
+  await untilItem(rig, sale.id, ({ waiting }) => waiting === 0);
+  await rig.discard([sale]);
+};
+
+async function holdDraw(rig: Rig, { id, no }: Sale, unitsEach: number): Promise<void> {
+  await rig.sql(
+    'UPDATE activities SET drawAt = UTC_TIMESTAMP(3), revision = revision + 1, seq = seq + 1 WHERE no = ?',
+    [no],
+  );
+  await untilItem(rig, id, ({ held }) => held === unitsEach);
+}
 
 export const commands: Scenario = async (rig) => {
   await rig.timeCommand('seckill --help', ['--help']);

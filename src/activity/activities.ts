@@ -7,7 +7,7 @@ import { Problem, Signal } from '../platform/index.js';
 import { newCounters, StockTable } from '../stock/index.js';
 import { ActivityLock, type LockedActivity } from './activity-lock.js';
 import { checkActivity, checkPublishedEdit, columnsOf } from './activity-rules.js';
-import { DEFAULTS, UNSTARTED } from './activity-rules.js';
+import { DEFAULTS, haveLimitsRisen, UNSTARTED } from './activity-rules.js';
 import { ActivityTable } from './activity-table.js';
 import type { ActivityCopy, ActivityEdit, ActivityInput, ActivityQuery } from './activity.dto.js';
 import { ActivityRow, isPaused, positionOf, type Activity } from './activity.entity.js';
@@ -65,11 +65,12 @@ export class Activities {
   edit(id: string, edit: ActivityEdit): Promise<StateFlag> {
     return this.change(id, (locked) => {
       const { activity, before, now } = locked;
-      const columns = columnsOf(edit);
+      const columns: Partial<ActivityRow> = columnsOf(edit);
       if (activity.publishedAt) checkPublishedEdit(before, edit, now);
       checkActivity({ ...activity, ...columns });
       if (activity.publishedAt) {
         columns.items?.sort((a, b) => positionOf(activity, a.sku) - positionOf(activity, b.sku));
+        if (before.hasLine && haveLimitsRisen(activity, columns)) columns.limitsRose = true;
       } else if (edit.items) {
         locked.stock = edit.items.map(({ total }) => newCounters(total));
       }

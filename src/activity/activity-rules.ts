@@ -1,5 +1,10 @@
 // What an activity may be, and what may still change once it is published.
-import { invalidFields, invalidTransition, type FieldError } from '../platform/index.js';
+import {
+  invalidFields,
+  invalidTransition,
+  LATEST_TIME,
+  type FieldError,
+} from '../platform/index.js';
 import type { ActivityEdit, ItemInput } from './activity.dto.js';
 import { at, positionOf, type Activity, type Item } from './activity.entity.js';
 import type { StateFlag } from './state-flag.js';
@@ -28,6 +33,7 @@ export const UNSTARTED = {
   drawSeed: null,
   ticketKey: null,
   drawnAt: null,
+  limitsRose: false,
 } satisfies Partial<Activity>;
 
 /** The columns that a request sets. */
@@ -52,6 +58,8 @@ export function checkActivity(activity: Omit<Activity, 'no'>): void {
   if (activity.endsAt <= activity.startsAt) {
     errors.push({ field: 'endsAt', message: 'must be after startsAt' });
   }
+  if (+activity.endsAt >= LATEST_TIME)
+    errors.push({ field: 'endsAt', message: 'must be before the year 9999' });
   activity.items.forEach(({ sku, salePrice, listPrice }, position) => {
     const first = activity.items.findIndex((item) => item.sku === sku);
     if (first < position) {
@@ -121,6 +129,13 @@ function itemFault({ activity, stock }: StateFlag, { items }: ActivityEdit): str
     }
   }
   return undefined;
+}
+
+export function haveLimitsRisen(before: Activity, changes: Partial<Activity>): boolean {
+  const after = { ...before, ...changes };
+  return (
+    isLowered(after, before) || after.items.some((item, n) => isLowered(item, at(before.items, n)))
+  );
 }
 
 function isLowered(

@@ -51,6 +51,8 @@ export class ActivityRow {
   /** Secret for ever: it keeps buyer ids out of the draw's public list. */
   @Column('varchar', { nullable: true }) ticketKey!: string | null;
   @Column('datetime', { nullable: true }) drawnAt!: Date | null;
+  /** Set until the line has been looked at again under the new limits. */
+  @Column('boolean') limitsRose!: boolean;
   @Column('varchar') mode!: Mode;
   @Column('int') shards!: number;
   @Column('int', { nullable: true }) maxPendingSeconds!: number | null;

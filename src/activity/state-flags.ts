@@ -12,7 +12,7 @@ import {
   Signal,
   unavailable,
 } from '../platform/index.js';
-import type { Problem } from '../platform/index.js';
+import { reasonOf, StartupError, type Problem } from '../platform/index.js';
 import type { Counters } from '../stock/index.js';
 import { ActivityTable } from './activity-table.js';
 import { ACTIVITY_ID } from './activity.dto.js';
@@ -72,7 +72,9 @@ export class StateFlags implements OnModuleInit {
   ) {}
 
   onModuleInit(): Promise<void> {
-    return this.reread();
+    return this.reread().catch((error: unknown) => {
+      throw new StartupError(`Cannot use MySQL (DATABASE_URL): ${reasonOf(error)}`);
+    });
   }
 
   @Interval(1000)

@@ -15,6 +15,8 @@ interface Options<Key, Item, Result> {
   eagerSize?: number;
   /** Past this many unanswered items, over all keys, new ones are refused. */
   maxWaiting?: number;
+  /** The same for each key, where one key must not crowd out the others. */
+  maxWaitingPerKey?: number;
 }
 
 interface Lane<Item, Result> {
@@ -32,7 +34,9 @@ export class Batcher<Key, Item, Result = void> {
   constructor(private readonly options: Options<Key, Item, Result>) {}
 
   add(key: Key, item: Item): Promise<Result> {
-    if (this.waiting >= (this.options.maxWaiting ?? 20_000)) return Promise.reject(OVERLOADED);
+    const { maxWaiting = 20_000, maxWaitingPerKey } = this.options;
+    const isKeyFull = maxWaitingPerKey && this.lanes.get(key)?.entries.length === maxWaitingPerKey;
+    if (isKeyFull || this.waiting >= maxWaiting) return Promise.reject(OVERLOADED);
     this.waiting++;
     return new Promise((resolve, reject) => {
       let lane = this.lanes.get(key);

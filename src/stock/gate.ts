@@ -2,7 +2,7 @@
 // learns everything from the snapshots that it is handed. The rules are in lua/.
 import { readFileSync } from 'node:fs';
 import { Injectable } from '@nestjs/common';
-import { Batcher, Redis, type Script } from '../platform/index.js';
+import { Batcher, Clock, Redis, type Script } from '../platform/index.js';
 import { listLengthOf, shardOf, shardsOf, type GateOwner } from './gate-layout.js';
 
 export interface Attempt {
@@ -67,7 +67,7 @@ const CLAIM_FORM = /^(\S+) P (\d+) (\d+) (\d+) (.*)$/s;
 
 @Injectable()
 export class Gate {
-  private readonly claimScript: Script<object, { now: number; results?: ClaimReply[] }>;
+  private readonly claimScript: Script<object, { results?: ClaimReply[] }>;
   private readonly syncScript: Script<object, number>;
   private readonly inspectScript: Script<object, ShardReport>;
   private readonly lookUpScript: Script<
@@ -76,7 +76,7 @@ export class Gate {
   >;
   private readonly oldClaimsScript: Script<
     object,
-    { now?: number; count?: number; claims?: string[]; hasMore?: boolean }
+    { count?: number; claims?: string[]; hasMore?: boolean }
   >;
 
   private readonly attempts = new Batcher<string, Attempt, GateAnswer>({
@@ -87,7 +87,10 @@ export class Gate {
     run: (tag, questions) => this.lookUpAll(tag, questions),
   });
 
-  constructor(private readonly redis: Redis) {
+  constructor(
+    private readonly redis: Redis,
+    private readonly clock: Clock,
+  ) {
     const read = (name: string): string =>
       readFileSync(new URL(`lua/${name}.lua`, import.meta.url), 'utf8');
     const load = <Input, Output>(name: string): Script<Input, Output> =>
@@ -108,20 +111,21 @@ export class Gate {
     return this.questions.add(tagOf(owner, shardOf(owner, buyerId)), ask);
   }
 
-  /** Returns each shard's seq afterwards. Where that is not `to`, the snapshot did not fit. */
+  /** Returns the seq of each shard that answers. Where that is not `to`, the snapshot did not fit. */
   sync(owner: GateOwner, snapshot: GateSnapshot): Promise<number[]> {
     const items = snapshot.items.map(({ limit, room }) => [limit, room, listLengthOf(owner, room)]);
     const shares = shardsOf(owner).map((): GateOrder[] => []);
     for (const order of snapshot.orders) shares[shardOf(owner, order[1])]?.push(order);
-    return Promise.all(
+    return thoseThatAnswer(
       shares.map((orders, shard) =>
         this.syncScript(this.allKeys(owner, shard), { ...snapshot, items, orders }),
       ),
     );
   }
 
+  /** Reports on the shards that answer. */
   inspect(owner: GateOwner): Promise<ShardReport[]> {
-    return Promise.all(
+    return thoseThatAnswer(
       shardsOf(owner).map((shard) => this.inspectScript(this.allKeys(owner, shard), {})),
     );
   }
@@ -131,8 +135,10 @@ export class Gate {
     shard: number,
     wanted: { minAgeMs: number; max: number },
   ): Promise<OldClaims> {
-    const reply = await this.oldClaimsScript(this.keys(tagOf(owner, shard)), wanted);
-    const { now = 0, count = 0, hasMore = false } = reply;
+    const now = this.clock.now();
+    const input = { madeBy: now - wanted.minAgeMs, max: wanted.max };
+    const reply = await this.oldClaimsScript(this.keys(tagOf(owner, shard)), input);
+    const { count = 0, hasMore = false } = reply;
     const claims = (reply.claims ?? []).map(parseClaim);
     return { claims, count, hasMore, oldestAgeMs: now - (claims[0]?.acceptedAt ?? now) };
   }
@@ -145,7 +151,10 @@ export class Gate {
 
   private async claimAll(tag: string, attempts: Attempt[]): Promise<GateAnswer[]> {
     const items = [...new Set(attempts.map(({ item }) => item))];
-    const { now, results } = await this.claimScript(this.keys(tag, items), {
+    // The ledger judges a claim by this time, so it is the ledger's and not Redis's own.
+    const now = this.clock.now();
+    const { results } = await this.claimScript(this.keys(tag, items), {
+      now,
       items,
       attempts: attempts.map((each) => [each.orderId, each.buyerId, each.item, each.quantity]),
     });
@@ -176,6 +185,15 @@ export class Gate {
   private allKeys(owner: GateOwner, shard: number): string[] {
     return this.keys(tagOf(owner, shard), [...owner.items.keys()]);
   }
+}
+
+/** One lost node of a cluster must not hold up the shards on the others. Fails if all are lost. */
+async function thoseThatAnswer<T>(calls: Promise<T>[]): Promise<T[]> {
+  const results = await Promise.allSettled(calls);
+  const answers = results.flatMap((result) =>
+    result.status === 'fulfilled' ? [result.value] : [],
+  );
+  return answers.length > 0 ? answers : Promise.all(calls);
 }
 
 /** The hash tag that keeps one shard's keys on one node of a cluster. */

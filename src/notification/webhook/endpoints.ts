@@ -1,10 +1,11 @@
 // The shop's webhook endpoints.
+import { urlToHttpOptions } from 'node:url';
 import { Injectable } from '@nestjs/common';
 import { LessThan } from 'typeorm';
 import { v7 as uuidV7 } from 'uuid';
 import { Clock, Database, invalidTransition, notFound, numberBelow } from '../../platform/index.js';
-import type { ListQuery } from '../../platform/index.js';
-import { newSecret } from './signature.js';
+import { invalidField, type ListQuery } from '../../platform/index.js';
+import { newSecret, rotated } from './signature.js';
 import type { EndpointInput } from './webhook.dto.js';
 import { EndpointRow } from './webhook.entity.js';
 
@@ -19,6 +20,7 @@ export class Endpoints {
   ) {}
 
   create({ url, events }: EndpointInput): Promise<EndpointRow> {
+    checkCredentials(url);
     return this.database.run(async (sql) => {
       if ((await sql.count(EndpointRow)) >= MAX_ENDPOINTS) {
         throw invalidTransition(`There are ${MAX_ENDPOINTS} endpoints already; delete one first`);
@@ -28,6 +30,7 @@ export class Endpoints {
         url,
         events: events ?? null,
         secret: newSecret(),
+        oldSecrets: [],
         createdAt: new Date(this.clock.now()),
       });
       await sql.insert(EndpointRow, endpoint);
@@ -49,20 +52,28 @@ export class Endpoints {
     return endpoint;
   }
 
-  async rotate(id: string): Promise<EndpointRow> {
-    // MySQL assigns from left to right, so the old secret is kept before it is replaced.
-    await this.database.run((sql) =>
-      sql.query(
-        `UPDATE webhook_endpoints
-         SET previousSecret = secret, secret = ?, rotatedAt = UTC_TIMESTAMP(3) WHERE id = ?`,
-        [newSecret(), id],
-      ),
-    );
-    return this.get(id);
+  rotate(id: string): Promise<EndpointRow> {
+    return this.database.transaction(async (sql) => {
+      const lock = { mode: 'pessimistic_write' } as const;
+      const endpoint = await sql.findOne(EndpointRow, { where: { id }, lock });
+      if (!endpoint) throw notFound('webhook');
+      const secrets = rotated(endpoint, this.clock.now());
+      await sql.update(EndpointRow, endpoint.no, secrets);
+      return Object.assign(endpoint, secrets);
+    });
   }
 
   async remove(id: string): Promise<void> {
     const { no } = await this.get(id);
     await this.database.run((sql) => sql.delete(EndpointRow, no));
+  }
+}
+
+/** Node decodes a URL's user and password for each request, and would fail on each. */
+function checkCredentials(url: string): void {
+  try {
+    urlToHttpOptions(new URL(url));
+  } catch {
+    throw invalidField('url', 'must have a "%" in its user or password written as "%25"');
   }
 }

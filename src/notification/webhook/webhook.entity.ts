@@ -11,8 +11,8 @@ export class EndpointRow {
   /** Null for all events. */
   @Column('simple-json', { nullable: true }) events!: string[] | null;
   @Column('varchar') secret!: string;
-  @Column('varchar', { nullable: true }) previousSecret!: string | null;
-  @Column('datetime', { nullable: true }) rotatedAt!: Date | null;
+  /** Secrets that were rotated out, and until when each still signs. */
+  @Column('simple-json') oldSecrets!: { secret: string; until: number }[];
   @Column('datetime') createdAt!: Date;
 }
 

@@ -70,7 +70,8 @@ export class Audit {
     const shards = await this.gate.inspect(activity).catch((error: unknown) => {
       if (!isUnavailable(error)) throw error;
     });
-    const settled = shards?.every((s) => s.isReady && s.seq === flag.seq && s.claims === 0);
+    const quiet = shards?.filter((s) => s.isReady && s.seq === flag.seq && s.claims === 0);
+    const settled = quiet?.length === activity.shards;
     if (!shards || !settled) return { settled: false, problems: [] };
     const problems = shards.flatMap(({ lengths = [] }, shard) =>
       lengths.flatMap((length, item) => {

@@ -1,5 +1,5 @@
 // The form of claims in RabbitMQ: many claims of one activity to a message.
-import { opaqueIdFault } from '../../platform/index.js';
+import { LATEST_TIME, opaqueIdFault } from '../../platform/index.js';
 import type { Claim } from '../../stock/index.js';
 import { orderKeyOf } from '../order-id.js';
 import { MAX_QUANTITY } from '../order.entity.js';
@@ -12,8 +12,6 @@ export interface ClaimMessage {
 }
 
 type Row = [orderId: string, buyerId: string, item: number, quantity: number, acceptedAt: number];
-
-const LATEST_TIME = Date.UTC(9999, 0);
 
 export function encodeClaims({ activityNo, claims }: ClaimMessage): Buffer {
   const rows = claims.map((c): Row => [c.orderId, c.buyerId, c.item, c.quantity, c.acceptedAt]);

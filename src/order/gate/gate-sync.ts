@@ -20,7 +20,8 @@ export class GateSync {
   // One at a time for each activity, so that commits reach the gate in order.
   private readonly commits = new Batcher<number, OrderCommit>({
     run: (_, commits) => this.apply(commits),
-    maxWaiting: 200,
+    // A commit that is turned away leaves a gap, which the next sync reads from the ledger.
+    maxWaitingPerKey: 50,
   });
 
   constructor(

@@ -1,7 +1,7 @@
 // The scheduled work on gates. Each job is safe to run twice, and on any worker.
 import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import { Interval } from '@nestjs/schedule';
-import { closesAt, StateFlags, type StateFlag } from '../../activity/index.js';
+import { closesAt, StateFlags, type Activity, type StateFlag } from '../../activity/index.js';
 import { Broker, Clock, Jobs, Status } from '../../platform/index.js';
 import { Gate, shardsOf } from '../../stock/index.js';
 import { Ledger } from '../ledger/ledger.js';
@@ -12,7 +12,7 @@ const PRELOAD_AHEAD_MS = 10 * 60_000;
 /** RabbitMQ has this long to deliver a claim before the sweep takes it from Redis. */
 const SWEEP_AFTER_MS = 2000;
 const SWEEP_SIZE = 1000;
-/** Covers a claim that was made at the last moment by a Redis whose clock is a little behind. */
+/** Covers a claim of the last moment that is still on its way to Redis. */
 const RETIRE_AFTER_MS = 3000;
 /** By then every instance has heard that the gate is no longer wanted. */
 const DROP_AFTER_MS = 2000;
@@ -48,8 +48,12 @@ export class GateJobs implements OnApplicationBootstrap {
   /** Records claims straight from Redis. This covers a lost message, a dead broker and a backlog. */
   @Interval(500)
   sweep(): void {
-    for (const flag of this.gated()) {
-      this.jobs.runOnWorker(`sweep ${flag.activity.no}`, () => this.sweepAll(flag));
+    for (const { activity } of this.gated()) {
+      for (const shard of shardsOf(activity)) {
+        this.jobs.runOnWorker(`sweep ${activity.no}:${shard}`, () =>
+          this.sweepAll(activity, shard),
+        );
+      }
     }
   }
 
@@ -75,24 +79,24 @@ export class GateJobs implements OnApplicationBootstrap {
     return this.flags.all().filter((flag) => flag.hasGate && +flag.activity.startsAt < soon);
   }
 
-  private async sweepAll({ activity }: StateFlag): Promise<void> {
+  private async sweepAll(activity: Activity, shard: number): Promise<void> {
     const wanted = { minAgeMs: this.broker.isUp ? SWEEP_AFTER_MS : 0, max: SWEEP_SIZE };
-    for (const shard of shardsOf(activity)) {
-      for (let hasMore = true; hasMore && !this.jobs.stopping;) {
-        const old = await this.gate.oldClaims(activity, shard, wanted);
-        hasMore = old.hasMore;
-        if (old.claims.length === 0) break;
-        await this.recorder.record(activity.no, old.claims);
-        // The gate has to drop these before the next look, or that would find them again.
-        const flag = await this.flags.get(activity.id);
-        await this.sync.follow({ flag, previousSeq: flag.seq, orders: [] });
-      }
+    for (let hasMore = true; hasMore && !this.jobs.stopping;) {
+      const old = await this.gate.oldClaims(activity, shard, wanted);
+      if (old.claims.length === 0) return;
+      await this.recorder.record(activity.no, old.claims);
+      // The gate has to drop these before the next look, or that would find them again.
+      const flag = await this.flags.get(activity.id);
+      await this.sync.follow({ flag, previousSeq: flag.seq, orders: [] });
+      hasMore = old.hasMore;
     }
   }
 
   private async retire({ activity, hasGate }: StateFlag): Promise<void> {
-    const shards = hasGate ? await this.gate.inspect(activity) : [];
-    if (shards.some(({ claims }) => claims > 0)) return;
+    if (hasGate) {
+      const shards = await this.gate.inspect(activity);
+      if (shards.filter(({ claims }) => claims === 0).length < activity.shards) return;
+    }
     await this.ledger.write(activity.no, ({ locked, now }) => {
       const { before } = locked;
       if (before.retiredAt || before.hasHolds || before.stateAt(+now) !== 'ended') return;

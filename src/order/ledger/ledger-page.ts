@@ -20,11 +20,13 @@ export class LedgerPage {
   readonly hasLimits: boolean;
   /** Whether units or a buyer's allowance came free, so that someone in line may now fit. */
   mayHaveRoom = false;
+  /** The buyers with an order that stopped counting against their limits. */
+  readonly relievedBuyers: string[] = [];
   /** The orders that stopped waiting. */
   readonly leftLine: Order[] = [];
   private readonly read = new Map<string, Order>();
   private readonly added = new Set<string>();
-  /** All the orders of each buyer whose holdings were loaded. */
+  /** At least the orders that count, for each buyer whose holdings were loaded. */
   private readonly holdings = new Map<string, Holding[]>();
   private readonly holdEnd: Date;
 
@@ -60,11 +62,14 @@ export class LedgerPage {
     return this.written.get(id) ?? this.read.get(id);
   }
 
-  /** Must come before `isWithinLimits`. Returns the buyers' orders, if limits make them matter. */
-  async loadHoldings(buyerIds: string[]): Promise<Holding[]> {
+  /**
+   * Must come before `isWithinLimits`. If there are limits, it returns the buyers' orders that
+   * count, and all their others from an id on.
+   */
+  async loadHoldings(buyerIds: string[], fromId: string | null = null): Promise<Holding[]> {
     if (!this.hasLimits) return [];
     const fresh = buyerIds.filter((buyerId) => !this.holdings.has(buyerId));
-    const rows = await findHoldings(this.locked.sql, this.activity.no, 'buyerId', fresh);
+    const rows = await findHoldings(this.locked.sql, this.activity.no, fresh, fromId);
     for (const buyerId of fresh) this.holdings.set(buyerId, []);
     for (const row of rows) this.holdings.get(row.buyerId)?.push(row);
     for (const order of this.written.values()) this.noteHolding(order);
@@ -177,7 +182,10 @@ export class LedgerPage {
       counters.waiting--;
       this.leftLine.push(order);
     }
-    this.mayHaveRoom ||= from !== undefined && !countsAgainstLimits(order.status);
+    if (from && !countsAgainstLimits(order.status)) {
+      this.mayHaveRoom = true;
+      this.relievedBuyers.push(order.buyerId);
+    }
     this.written.set(order.id, order);
     this.versions.push(order);
     this.noteHolding(order);

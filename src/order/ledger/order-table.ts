@@ -1,6 +1,6 @@
 // The SQL for orders on the way of a sale. Whoever writes holds the activity's lock.
 import type { Sql, Statements } from '../../platform/index.js';
-import { HOLD_STATUSES } from '../order-status.js';
+import { COUNTED_STATUSES, HOLD_STATUSES } from '../order-status.js';
 import type { Order } from '../order.entity.js';
 import { valuesOf } from './order-values.js';
 
@@ -39,18 +39,35 @@ export async function findOrders(sql: Sql, activityNo: number, ids: string[]): P
     : readOrders(sql, 'PRIMARY', 'activityNo = ? AND id IN (?)', [activityNo, ids]);
 }
 
+/** Which of some orders the ledger has. */
+export async function findIds(
+  sql: Sql,
+  activityNo: number,
+  ids: string[],
+): Promise<{ id: string }[]> {
+  if (ids.length === 0) return [];
+  // A new activity has no statistics yet, and the optimizer would scan all its orders.
+  return sql.query(
+    'SELECT id FROM orders FORCE INDEX (PRIMARY) WHERE activityNo = ? AND id IN (?)',
+    [activityNo, ids],
+  );
+}
+
+/**
+ * The buyers' orders that count, and all from an id on. Both are decided in the index, so a buyer
+ * with a long history of cancellations does not hold up the others.
+ */
 export async function findHoldings(
   sql: Sql,
   activityNo: number,
-  by: 'id' | 'buyerId',
-  values: string[],
+  buyerIds: string[],
+  fromId: string | null,
 ): Promise<Holding[]> {
-  if (values.length === 0) return [];
-  // A new activity has no statistics yet, and the optimizer would scan all its orders.
+  if (buyerIds.length === 0) return [];
   return sql.query(
-    `SELECT ${HOLDING} FROM orders FORCE INDEX (${by === 'id' ? 'PRIMARY' : 'by_buyer'})
-     WHERE activityNo = ? AND ${by} IN (?)`,
-    [activityNo, values],
+    `SELECT ${HOLDING} FROM orders FORCE INDEX (by_buyer)
+     WHERE activityNo = ? AND buyerId IN (?) AND (status IN (?) OR id >= ?)`,
+    [activityNo, buyerIds, COUNTED_STATUSES, fromId],
   );
 }
 

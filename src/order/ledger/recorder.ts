@@ -8,7 +8,7 @@ import type { Rejection } from '../order-status.js';
 import { MAX_ORDERS_PER_COMMIT, type Order } from '../order.entity.js';
 import type { LedgerPage } from './ledger-page.js';
 import { Ledger } from './ledger.js';
-import { findHoldings } from './order-table.js';
+import { findIds } from './order-table.js';
 
 export type Decision =
   | { outcome: 'recorded'; order: Order }
@@ -66,13 +66,15 @@ export class Recorder {
 async function findKnownIds(page: LedgerPage, attempts: Attempt[]): Promise<Set<string>> {
   const buyerIds: string[] = [];
   const ids: string[] = [];
+  let firstId: string | null = null;
   for (const { item, buyerId, orderId } of attempts) {
+    if (firstId === null || orderId < firstId) firstId = orderId;
     if (page.hasLimits && availableOf(page.countersOf(item)) > 0) buyerIds.push(buyerId);
     else ids.push(orderId);
   }
   const rows = [
-    ...(await page.loadHoldings(buyerIds)),
-    ...(await findHoldings(page.locked.sql, page.activity.no, 'id', ids)),
+    ...(await page.loadHoldings(buyerIds, firstId)),
+    ...(await findIds(page.locked.sql, page.activity.no, ids)),
   ];
   return new Set(rows.map(({ id }) => id));
 }

@@ -1,5 +1,7 @@
 // The SQL for entries. An entry gives a `waiting` order its rank, and keeps its buyer to one place
 // for each item. It has a table of its own, so that ordinary orders pay nothing for its indexes.
+// An entry that was skipped for its buyer's limit is `at_limit`: it keeps its place, and promotions
+// do not look at it again until that may have changed.
 import type { Sql, Statements } from '../../platform/index.js';
 
 export interface Entry {
@@ -12,7 +14,8 @@ export interface Entry {
 }
 
 const ENTRY = 'orderId, buyerId, item, quantity, ranking';
-const LINE = 'FROM entries FORCE INDEX (by_line) WHERE activityNo = ? AND isWaiting = 1';
+const LINE = 'FROM entries FORCE INDEX (by_line) WHERE activityNo = ?';
+const WAITING = `${LINE} AND state IN ('in_line', 'at_limit')`;
 
 export function findEntries(
   sql: Sql,
@@ -31,22 +34,41 @@ export function findEntries(
 export async function saveEntries(sql: Statements, no: number, entries: Entry[]): Promise<void> {
   if (entries.length === 0) return;
   await sql.query(
-    `INSERT INTO entries (activityNo, isWaiting, ${ENTRY}) VALUES ?
-     ON DUPLICATE KEY UPDATE isWaiting = 1, orderId = VALUES(orderId),
+    `INSERT INTO entries (activityNo, state, ${ENTRY}) VALUES ?
+     ON DUPLICATE KEY UPDATE state = 'in_line', orderId = VALUES(orderId),
        quantity = VALUES(quantity), ranking = VALUES(ranking)`,
-    [entries.map((e) => [no, 1, e.orderId, e.buyerId, e.item, e.quantity, e.ranking])],
+    [entries.map((e) => [no, 'in_line', e.orderId, e.buyerId, e.item, e.quantity, e.ranking])],
   );
 }
 
-export async function endEntries(
+export async function markEntries(
   sql: Statements,
   activityNo: number,
   orderIds: string[],
-  how: 'keep' | 'delete',
+  state: 'at_limit' | 'ended' | 'deleted',
 ): Promise<void> {
   if (orderIds.length === 0) return;
-  const change = how === 'keep' ? 'UPDATE entries SET isWaiting = 0' : 'DELETE FROM entries';
+  const change =
+    state === 'deleted' ? 'DELETE FROM entries' : `UPDATE entries SET state = '${state}'`;
   await sql.query(`${change} WHERE activityNo = ? AND orderId IN (?)`, [activityNo, orderIds]);
+}
+
+export async function reconsiderBuyers(sql: Sql, no: number, buyerIds: string[]): Promise<void> {
+  if (buyerIds.length === 0) return;
+  await sql.query(
+    `UPDATE entries FORCE INDEX (by_buyer) SET state = 'in_line'
+     WHERE activityNo = ? AND buyerId IN (?) AND state = 'at_limit'`,
+    [no, buyerIds],
+  );
+}
+
+/** Puts some of those at their limit back in line, and returns how many. */
+export async function reconsiderAny(sql: Sql, no: number, limit: number): Promise<number> {
+  const { affectedRows } = await sql.query<{ affectedRows: number }>(
+    "UPDATE entries SET state = 'in_line' WHERE activityNo = ? AND state = 'at_limit' LIMIT ?",
+    [no, limit],
+  );
+  return affectedRows;
 }
 
 /** The first entries after a rank, over several items, that want no more than is free. */
@@ -57,8 +79,8 @@ export function findNextInLine(
   after: string,
   limit: number,
 ): Promise<Entry[]> {
-  const line = `(SELECT ${ENTRY} ${LINE} AND item = ? AND ranking > ? AND quantity <= ?
-    ORDER BY ranking LIMIT ?)`;
+  const line = `(SELECT ${ENTRY} ${LINE} AND state = 'in_line'
+    AND item = ? AND ranking > ? AND quantity <= ? ORDER BY ranking LIMIT ?)`;
   return sql.query(
     `SELECT * FROM (${items.map(() => line).join(' UNION ALL ')}) next ORDER BY ranking LIMIT ?`,
     [...items.flatMap(({ item, free }) => [activityNo, item, after, free, limit]), limit],
@@ -66,7 +88,7 @@ export function findNextInLine(
 }
 
 export async function findAnyWaiting(sql: Sql, no: number, limit: number): Promise<string[]> {
-  const rows = await sql.query<Entry[]>(`SELECT orderId ${LINE} LIMIT ?`, [no, limit]);
+  const rows = await sql.query<Entry[]>(`SELECT orderId ${WAITING} LIMIT ?`, [no, limit]);
   return rows.map(({ orderId }) => orderId);
 }
 
@@ -76,7 +98,7 @@ export async function countWaiting(
   activityNo: number,
   stretches: { item: number; after: string; upTo: string }[],
 ): Promise<number[]> {
-  const count = `SELECT ? AS stretch, COUNT(*) AS count ${LINE}
+  const count = `SELECT ? AS stretch, COUNT(*) AS count ${WAITING}
     AND item = ? AND ranking > ? AND ranking <= ?`;
   const rows = await sql.query<{ count: number }[]>(
     `${stretches.map(() => count).join(' UNION ALL ')} ORDER BY stretch`,

@@ -6,15 +6,13 @@ import { closesAt, StateFlags, type Activity, type StateFlag } from '../../activ
 import { Clock, Jobs } from '../../platform/index.js';
 import type { LedgerPage } from '../ledger/ledger-page.js';
 import { Ledger } from '../ledger/ledger.js';
-import { findAnyWaiting } from './entry-table.js';
+import { findAnyWaiting, reconsiderAny } from './entry-table.js';
 
 const BATCH_SIZE = 1000;
+const RECONSIDERED = 10_000;
 
 @Injectable()
 export class LineJob {
-  /** The revisions under whose limits the line has been served. */
-  private readonly served = new WeakSet<Activity>();
-
   constructor(
     private readonly flags: StateFlags,
     private readonly ledger: Ledger,
@@ -28,9 +26,7 @@ export class LineJob {
       const { no } = flag.activity;
       this.jobs.runOnWorker(`line ${no}`, async () => {
         for (let hasMore = true; hasMore && !this.jobs.stopping;) {
-          const { flag: after } = await this.ledger.write(no, takeStep);
-          this.served.add(after.activity);
-          hasMore = this.needsWork(after);
+          hasMore = this.needsWork((await this.ledger.write(no, takeStep)).flag);
         }
       });
     }
@@ -40,7 +36,7 @@ export class LineJob {
     const now = this.clock.now();
     if (stock.some(({ promoting }) => promoting)) return true;
     if (now >= closesAt(activity)) return hasLine;
-    return isDrawDue(activity, now) || (hasLine && !this.served.has(activity));
+    return isDrawDue(activity, now) || activity.limitsRose;
   }
 }
 
@@ -54,6 +50,7 @@ async function takeStep(page: LedgerPage): Promise<void> {
   page.mayHaveRoom = true;
   if (+now < closesAt(activity)) {
     if (isDrawDue(activity, +now)) locked.revise({ drawnAt: now });
+    if (activity.limitsRose) await reconsiderLimits(page);
     return;
   }
   const ids = await findAnyWaiting(locked.sql, activity.no, BATCH_SIZE);
@@ -61,4 +58,12 @@ async function takeStep(page: LedgerPage): Promise<void> {
   for (const order of ids.flatMap((id) => page.order(id) ?? [])) {
     page.move(order, 'rejected', { reason: 'ended' });
   }
+}
+
+/** Promotions wait until all are back in line, so that none is passed over. */
+async function reconsiderLimits(page: LedgerPage): Promise<void> {
+  const { sql, activity } = page.locked;
+  const isDone = (await reconsiderAny(sql, activity.no, RECONSIDERED)) < RECONSIDERED;
+  if (isDone) page.locked.revise({ limitsRose: false });
+  page.mayHaveRoom = isDone;
 }

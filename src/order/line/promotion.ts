@@ -3,15 +3,18 @@
 import { closesAt } from '../../activity/index.js';
 import { freeOf } from '../../stock/index.js';
 import type { LedgerPage } from '../ledger/ledger-page.js';
-import { endEntries, findNextInLine } from './entry-table.js';
+import { findNextInLine, markEntries, reconsiderBuyers } from './entry-table.js';
 
-/** What is owed beyond this stays off sale, marked `promoting`, for the next transaction. */
-const MAX_PROMOTIONS = 1000;
+/** What is owed beyond this many entries stays off sale, as `promoting`, for the next transaction. */
+const MAX_EXAMINED = 1000;
 const MAX_STEP = 500;
 
 /** Runs at the end of every ledger write. */
 export async function advanceLine(page: LedgerPage): Promise<void> {
   const { locked, activity } = page;
+  if (page.mayHaveRoom && locked.before.hasLine) {
+    await reconsiderBuyers(locked.sql, activity.no, page.relievedBuyers);
+  }
   if (page.mayHaveRoom) {
     const isOwedMore = mayPromote(page) && (await promote(page));
     for (const counters of locked.stock) {
@@ -21,9 +24,9 @@ export async function advanceLine(page: LedgerPage): Promise<void> {
     }
   }
   // Whoever leaves before a draw is not in it. After it, its public list must not change.
-  const how = activity.drawAt && !activity.drawnAt ? 'delete' : 'keep';
+  const state = activity.drawAt && !activity.drawnAt ? 'deleted' : 'ended';
   const ids = page.leftLine.map(({ id }) => id);
-  locked.writes.push((sql) => endEntries(sql, activity.no, ids, how));
+  locked.writes.push((sql) => markEntries(sql, activity.no, ids, state));
 }
 
 function mayPromote({ activity, now }: LedgerPage): boolean {
@@ -33,8 +36,12 @@ function mayPromote({ activity, now }: LedgerPage): boolean {
 /** Returns whether it stopped before the line was served. */
 async function promote(page: LedgerPage): Promise<boolean> {
   const { sql, stock } = page.locked;
+  const atLimit: string[] = [];
+  page.locked.writes.push((together) =>
+    markEntries(together, page.activity.no, atLimit, 'at_limit'),
+  );
   let after = '';
-  for (let promoted = 0, step = 0; promoted < MAX_PROMOTIONS;) {
+  for (let examined = 0, step = 0; examined < MAX_EXAMINED;) {
     const items = stock.flatMap((counters, item) =>
       counters.waiting > 0 && freeOf(counters) > 0 ? { item, free: freeOf(counters) } : [],
     );
@@ -44,15 +51,14 @@ async function promote(page: LedgerPage): Promise<boolean> {
     step = Math.min(MAX_STEP, Math.max(free, step * 4));
     const entries = await findNextInLine(sql, page.activity.no, items, after, step);
     if (entries.length === 0) return false;
+    examined += entries.length;
     await page.loadOrders(entries.map(({ orderId }) => orderId));
     await page.loadHoldings(entries.map(({ buyerId }) => buyerId));
     for (const { orderId, buyerId, item, quantity, ranking } of entries) {
       const order = page.order(orderId);
-      const fits =
-        quantity <= freeOf(page.countersOf(item)) && page.isWithinLimits(buyerId, item, quantity);
-      if (order?.status === 'waiting' && fits) {
+      if (!page.isWithinLimits(buyerId, item, quantity)) atLimit.push(orderId);
+      else if (order?.status === 'waiting' && quantity <= freeOf(page.countersOf(item))) {
         page.move(order, 'reserved');
-        promoted++;
       }
       after = ranking;
     }

@@ -1,6 +1,7 @@
 // Verifies the tokens with which a shop vouches for its buyers: HS256, or RS256 and ES256 by JWKS.
 import { KeyObject } from 'node:crypto';
 import { Inject, Injectable } from '@nestjs/common';
+import { Interval } from '@nestjs/schedule';
 import { createSigner, createVerifier, type Algorithm } from 'fast-jwt';
 import { createRemoteJWKSet, decodeProtectedHeader, errors, type CryptoKey } from 'jose';
 import { LRUCache } from 'lru-cache';
@@ -27,6 +28,7 @@ type SigningSettings = Pick<
 const KEY_SET_ALGORITHMS: Algorithm[] = ['RS256', 'ES256'];
 /** The least time between two fetches of the key set for tokens with an unknown key id. */
 const KEY_SET_COOLDOWN_MS = 5000;
+const KEY_SET_REFRESH_MS = 5 * 60_000;
 /** The shop's clock may run this far ahead of ours. */
 const NOT_BEFORE_SLACK_SECONDS = 60;
 
@@ -54,8 +56,18 @@ export class BuyerTokens {
       this.keySet = createRemoteJWKSet(new URL(url), {
         timeoutDuration: SERVER_TIMEOUT_MS,
         cooldownDuration: KEY_SET_COOLDOWN_MS,
+        // No request waits for keys that we have, or fails because the provider is busy.
+        cacheMaxAge: Infinity,
       });
     }
+  }
+
+  /** Learns of withdrawn keys. If this fails, the keys that we have stay in use. */
+  @Interval(KEY_SET_REFRESH_MS)
+  refreshKeys(): void {
+    this.keySet
+      ?.reload()
+      .catch((error: unknown) => this.faults.serverDown('The identity provider', error));
   }
 
   /** Answers at once where it can: with a shared secret there is nothing to wait for. */

@@ -3,7 +3,6 @@ import mysql, { type Pool, type PoolConnection, type PoolOptions } from 'mysql2'
 import { DataSource, MigrationExecutor } from 'typeorm';
 import { MIGRATIONS } from '../../../migrations/index.js';
 import type { Settings } from '../config/settings.js';
-import { SERVER_TIMEOUT_MS } from '../deadline.js';
 import { reasonOf, StartupError } from '../startup-error.js';
 
 export type DatabaseSettings = Pick<Settings, 'DATABASE_URL' | 'DATABASE_TLS'>;
@@ -26,7 +25,6 @@ export function connectionOptions(settings: DatabaseSettings): PoolOptions {
     // Without TLS, MySQL's default login needs the server's key once after each of its restarts.
     allowPublicKeyRetrieval: true,
     timezone: 'Z',
-    connectTimeout: SERVER_TIMEOUT_MS,
   };
 }
 

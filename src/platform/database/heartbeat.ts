@@ -7,6 +7,7 @@ import { withDeadline } from '../deadline.js';
 import { connectionOptions, type DatabaseSettings } from './data-source.js';
 
 const INTERVAL_MS = 200;
+const FIRST_TRIES = 5;
 
 export class Heartbeat {
   private connection?: Connection;
@@ -20,7 +21,8 @@ export class Heartbeat {
 
   /** Resolves after the first beat, when the clock is set. */
   async start(): Promise<void> {
-    await this.beat();
+    // A process that is still loading can be too busy to hear the first answer in time.
+    for (let tries = 0; tries < FIRST_TRIES && !this.connection; tries++) await this.beat();
     void this.keepBeating();
   }
 

@@ -23,7 +23,8 @@ type Shape = new () => object;
 
 const MAX_URL_LENGTH = 2000;
 const RFC_3339 = z.iso.datetime({ offset: true });
-const YEAR_9999 = Date.UTC(9999, 0);
+/** MySQL stores no time after the year 9999. */
+export const LATEST_TIME = Date.UTC(9999, 0);
 
 export function Field(rule: Rule, schema: object, options: FieldOptions): PropertyDecorator {
   const { optional = 'default' in options, ...documented } = options;
@@ -136,7 +137,7 @@ export function WebAddress(options: FieldOptions): PropertyDecorator {
 /** An RFC 3339 time, which arrives in the DTO as a `Date`. */
 export function Time(options: FieldOptions): PropertyDecorator {
   const rule: Rule = (value) =>
-    value instanceof Date && value.getTime() >= 0 && value.getTime() < YEAR_9999
+    value instanceof Date && value.getTime() >= 0 && value.getTime() < LATEST_TIME
       ? undefined
       : 'must be a real time with its offset, such as 2030-06-18T10:00:00+08:00 or 2030-06-18T02:00:00Z';
   return applyDecorators(

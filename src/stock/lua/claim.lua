@@ -1,8 +1,9 @@
 -- Lets attempts through while there is stock. Running it twice changes nothing.
 --
--- Input    items     the item of each stock list in KEYS
+-- Input    now       the time, by the ledger's clock
+--          items     the item of each stock list in KEYS
 --          attempts  [orderId, buyer, item, quantity]
--- Output   now, and for each attempt one of
+-- Output   results: for each attempt one of
 --            "claimed", "dry", "not_started", "ended", "paused"
 --            "decided"        the ledger already has this order
 --            {claim}          it is already an undecided claim
@@ -12,7 +13,7 @@
 preloadGoods(input.items)
 if not isReady() then return '{}' end
 
-local now = nowMs()
+local now = input.now
 local closed = (now >= goods.number('closesAt') and 'ended')
   or (goods.number('paused') == 1 and 'paused')
   or (now < goods.number('opensAt') and 'not_started')
@@ -80,4 +81,4 @@ if #claimed > 0 then
   goods.add('open:' .. now, #claimed)
   save()
 end
-return cjson.encode({ now = now, results = results })
+return cjson.encode({ results = results })

@@ -24,11 +24,6 @@ local function isWhole()
   return redis.call('EXISTS', KEYS[1], KEYS[2], KEYS[3], KEYS[4]) == FIXED_KEYS
 end
 
-local function nowMs()
-  local time = redis.call('TIME')
-  return time[1] * 1000 + math.floor(time[2] / 1000)
-end
-
 -- A hash that is read in bulk and written only by `save`: a script checks first and writes last.
 local function openHash(key)
   local values, changes, changeAt = {}, {}, {}
