@@ -8,14 +8,34 @@ export function percentile(values: number[], share: number): number {
 
 export const BARE = 'Bare node:http';
 
+interface Row {
+  unit: Unit;
+  values: number[];
+  /** For rates: each value over the bare rate of its own moment. */
+  ratios: number[];
+}
+
 export class Figures {
-  private readonly rows = new Map<string, { unit: Unit; values: number[] }>();
+  private readonly rows = new Map<string, Row>();
 
   add(name: string, value: number, unit: Unit): void {
-    const row = this.rows.get(name) ?? { unit, values: [] };
+    const row = this.rows.get(name) ?? { unit, values: [], ratios: [] };
     this.rows.set(name, row);
     row.values.push(value);
     console.error(`  ${name}: ${format(value)} ${unit}`);
+  }
+
+  /**
+   * Takes a new bare rate, and holds the rates since the last one against the mean of the two. A
+   * shared machine's speed can halve within a minute, so one reading a round would not do.
+   */
+  addBare(rate: number): void {
+    const around = (rate + (this.rows.get(BARE)?.values.at(-1) ?? rate)) / 2;
+    for (const [name, { unit, values, ratios }] of this.rows) {
+      if (unit !== '/s' || name === BARE) continue;
+      ratios.push(...values.slice(ratios.length).map((value) => value / around));
+    }
+    this.add(BARE, rate, '/s');
   }
 
   median(name: string): number {
@@ -31,9 +51,9 @@ export class Figures {
   }
 
   toMarkdown(): string {
-    const lines = [...this.rows].map(([name, { unit, values }]) => {
+    const lines = [...this.rows].map(([name, { unit, values, ratios }]) => {
       const median = this.median(name);
-      const ratio = unit === '/s' ? (median / this.median(BARE)).toFixed(2) : '';
+      const ratio = ratios.length > 0 ? percentile(ratios, 0.5).toPrecision(2) : '';
       const range = `${format(Math.min(...values))} to ${format(Math.max(...values))}`;
       return `| ${name} | ${format(median)} ${unit} | ${ratio} | ${values.length > 1 ? range : ''} |`;
     });

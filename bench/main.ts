@@ -8,6 +8,8 @@ import { Deployment } from '../test/support/deployment.js';
 import { Figures } from './figures.js';
 import { CONNECTIONS, Wrk } from './load/wrk.js';
 import { peakMemoryOf, Rig } from './rig.js';
+import { bare } from './scenarios/baselines.js';
+import { buy } from './scenarios/buying.js';
 import { GROUPS, SCENARIOS } from './scenarios/index.js';
 
 const command = new Command('npm run bench --')
@@ -21,8 +23,8 @@ const command = new Command('npm run bench --')
   .parse();
 const { rounds, seconds } = command.opts<{ rounds: number; seconds: number }>();
 const asked = (command.processedArgs[0] as string[]).flatMap((name) => GROUPS[name] ?? name);
-// The bare rate sizes every load, and the peak rate sets half load.
-const wanted = new Set(['bare', 'buy', ...asked]);
+// Other loads are sized by the peak rate.
+const wanted = new Set(['buy', ...asked]);
 
 const folder = await mkdtemp(join(tmpdir(), 'seckill-bench-'));
 const wrk = await findTool('wrk', console.error);
@@ -38,10 +40,14 @@ try {
   const rig = new Rig(deployment, app, new Wrk(wrk, folder, seconds), new Figures());
 
   console.error('Warming up');
-  for (const name of ['bare', 'buy']) await SCENARIOS[name]?.(warmUp);
+  for (const scenario of [bare, buy]) await scenario(warmUp);
+  await bare(rig);
   for (let round = 1; round <= rounds; round++) {
     console.error(`Round ${round} of ${rounds}`);
-    for (const name of wanted) await SCENARIOS[name]?.(rig);
+    for (const name of wanted) {
+ await SCENARIOS[name]?.(rig);
+ await bare(rig);
+}
   }
   rig.figures.add('Memory at peak', await peakMemoryOf(app), 'MB');
 
@@ -53,3 +59,4 @@ try {
   await servers.stop();
   await rm(folder, { recursive: true, force: true });
 }
+process.exit(0);

@@ -107,7 +107,10 @@ export class Rig {
     await this.drained();
     const drainSeconds = (performance.now() - endedAt) / 1000;
     const orders = (await this.audit(sales)) - before;
-    if (answered > count) throw new Error('The run needed more buyers than were prepared');
+    if (answered > count) {
+      // The buyers ran out and their requests were repeats, so this run does not count.
+      return this.rush(sales, { app, token, count: count * 2, firstBuyer: firstBuyer + count });
+    }
     if (refused > 0 || orders < answered) {
       throw new Error(`Of ${answered} orders ${refused} were refused, and ${orders} are stored`);
     }

@@ -33,6 +33,21 @@ test('what arrives while a batch is out leaves together, and other keys do not w
   expect(await Promise.all([first, ...rest])).toEqual([-1, -2, -3, -4]);
 });
 
+test('busy keys take turns when only so many batches may be out', async () => {
+  const { batcher, batches } = heldBatcher({ maxOut: 1 });
+  for (const [key, n] of [['a', 1], ['b', 2], ['a', 3], ['b', 4]] as const) {
+    void batcher.add(key, n);
+    await nextTurn();
+  }
+
+  for (const index of [0, 1]) {
+    batches[index].finish();
+    await nextTurn().then(nextTurn);
+  }
+
+  expect(batches.map(({ items }) => items)).toEqual([[1], [2, 4], [3]]);
+});
+
 test('past its bound it refuses at once, and takes more when there is room again', async () => {
   const { batcher, batches } = heldBatcher({ maxWaiting: 4, eagerSize: 2 });
   const taken = times(4, (n) => batcher.add('a', n));

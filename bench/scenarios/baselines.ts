@@ -1,17 +1,19 @@
 // What the product is held against.
-import { startBaseline } from '../baselines/baseline.js';
-import { BARE } from '../figures.js';
+import { startBaseline, type Baseline } from '../baselines/baseline.js';
 import { orderRequest, type Rig, type Scenario } from '../rig.js';
 
 const ANY_SALE = { id: 'sale-00000000', no: 1, skus: ['a'] };
 
+const BARE_SECONDS = 2;
+
+/** It stays warm between readings, and ends with this process. */
+let bareServer: Promise<Baseline> | undefined;
+
 export const bare: Scenario = async ({ wrk, figures }) => {
-  const server = await startBaseline('bare', {});
-  await wrk.prepare(50_000, (n) => orderRequest(ANY_SALE, n));
-  await wrk.run(server.url, 1);
-  const { answered, seconds } = await wrk.run(server.url);
-  server.stop();
-  figures.add(BARE, answered / seconds, '/s');
+  const { url } = await (bareServer ??= startBaseline('bare', {}));
+  await wrk.prepare(20_000, (n) => orderRequest(ANY_SALE, n));
+  const { answered, seconds } = await wrk.run(url, BARE_SECONDS);
+  figures.addBare(answered / seconds);
 };
 
 function storing(file: string, name: string): Scenario {

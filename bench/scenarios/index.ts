@@ -1,7 +1,7 @@
 // The scenarios by name, in groups.
 import type { Scenario } from '../rig.js';
 import { expiry, payments, webhooks } from './after-the-rush.js';
-import { bare, redisLock, rowLock } from './baselines.js';
+import { redisLock, rowLock } from './baselines.js';
 import { buy, buyWith, journey, reading, refusals } from './buying.js';
 import { withOrders } from './large-table.js';
 import { halfLoad, sellOutNews } from './latency.js';
@@ -9,7 +9,6 @@ import { outages, overload, streams, waits } from './pressure.js';
 import { buyWithKeySet, commands, draw, drawOfSizes, MANY_ITEMS, preload } from './wide.js';
 
 const core = {
-  bare,
   'row-lock': rowLock,
   'redis-lock': redisLock,
   buy,

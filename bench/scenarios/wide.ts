@@ -18,7 +18,7 @@ export function buyWithKeySet(algorithm: 'RS256' | 'ES256'): Scenario {
   return async (rig) => {
     const app = await rig.deployment.start((await provider.start()).env);
     const sales = [await rig.openSale(), await rig.openSale()];
-    const options = { app, token, count: rig.enoughFor(0.25) };
+    const options = { app, token, count: rig.enoughFor(0.35) };
     // The first sale only warms the new process up.
     await rig.rush(sales.slice(0, 1), options);
     const { committed } = await rig.rush(sales.slice(1), options);

@@ -13,75 +13,101 @@ interface Options<Key, Item, Result> {
    * while this process gathers the next.
    */
   eagerSize?: number;
+  /**
+   * The most batches that are out at once, over all keys. With many busy keys, each then waits its
+   * turn and fills up, where they would otherwise all send small batches.
+   */
+  maxOut?: number;
   /** Past this many unanswered items, over all keys, new ones are refused. */
   maxWaiting?: number;
   /** The same for each key, where one key must not crowd out the others. */
   maxWaitingPerKey?: number;
 }
 
-interface Lane<Item, Result> {
+interface Lane<Key, Item, Result> {
+  key: Key;
   entries: { item: Item; resolve: (result: Result) => void; reject: (error: unknown) => void }[];
-  /** Batches that are out, and a departure that is due at the end of this turn. */
-  busy: number;
+  out: number;
 }
 
 /** Items with the same key share batches, in order. Different keys do not wait for each other. */
 export class Batcher<Key, Item, Result = void> {
-  private readonly lanes = new Map<Key, Lane<Item, Result>>();
+  private readonly lanes = new Map<Key, Lane<Key, Item, Result>>();
+  /** Lanes with items and no batch out, longest waiting first. */
+  private readonly ready = new Set<Lane<Key, Item, Result>>();
   private readonly idleListeners: (() => void)[] = [];
+  private isScheduled = false;
   private waiting = 0;
+  private out = 0;
 
   constructor(private readonly options: Options<Key, Item, Result>) {}
 
   add(key: Key, item: Item): Promise<Result> {
-    const { maxWaiting = 20_000, maxWaitingPerKey } = this.options;
-    const isKeyFull = maxWaitingPerKey && this.lanes.get(key)?.entries.length === maxWaitingPerKey;
-    if (isKeyFull || this.waiting >= maxWaiting) return Promise.reject(OVERLOADED);
+    const { maxWaiting = 20_000, maxWaitingPerKey = Infinity, eagerSize } = this.options;
+    const lane = this.lanes.get(key) ?? { key, entries: [], out: 0 };
+    if (this.waiting >= maxWaiting || lane.entries.length >= maxWaitingPerKey) {
+      return Promise.reject(OVERLOADED);
+    }
     this.waiting++;
     return new Promise((resolve, reject) => {
-      let lane = this.lanes.get(key);
-      if (!lane) this.lanes.set(key, (lane = { entries: [], busy: 0 }));
-      lane.entries.push({ item, resolve, reject });
-      if (lane.entries.length === this.options.eagerSize) void this.send(key, lane);
-      else if (lane.busy === 0) this.proceed(key, lane);
+      const length = lane.entries.push({ item, resolve, reject });
+      if (length === 1 && lane.out === 0) {
+        this.lanes.set(key, lane);
+        this.ready.add(lane);
+        this.schedule();
+      }
+      if (length === eagerSize) void this.send(lane);
     });
   }
 
   /** Resolves when all that was added has been answered. */
   async idle(): Promise<void> {
-    if (this.lanes.size > 0) await new Promise<void>((done) => this.idleListeners.push(done));
+    if (this.waiting > 0) await new Promise<void>((done) => this.idleListeners.push(done));
   }
 
-  private proceed(key: Key, lane: Lane<Item, Result>): void {
-    if (lane.busy > 0) return;
-    if (lane.entries.length === 0) {
-      this.lanes.delete(key);
-      if (this.lanes.size === 0) for (const listener of this.idleListeners.splice(0)) listener();
-      return;
-    }
-    lane.busy++;
-    // The rest of this turn's requests get to join.
+  /** The rest of this turn's requests get to join. */
+  private schedule(): void {
+    if (this.isScheduled || this.ready.size === 0) return;
+    this.isScheduled = true;
     setImmediate(() => {
-      lane.busy--;
-      if (lane.entries.length > 0) void this.send(key, lane);
-      else this.proceed(key, lane);
+      this.isScheduled = false;
+      for (const lane of this.ready) {
+        if (this.out >= (this.options.maxOut ?? Infinity)) return;
+        void this.send(lane);
+      }
     });
   }
 
-  private async send(key: Key, lane: Lane<Item, Result>): Promise<void> {
+  private async send(lane: Lane<Key, Item, Result>): Promise<void> {
     let batch = lane.entries.splice(0, this.options.maxSize ?? 1000);
-    lane.busy++;
+    this.ready.delete(lane);
+    lane.out++;
+    this.out++;
     try {
       const items = batch.map(({ item }) => item);
-      const results = await this.options.run(key, items);
+      const results = await this.options.run(lane.key, items);
       batch.forEach(({ resolve }, index) => resolve(results?.[index] as Result));
     } catch (error) {
       // Those behind would only wait out the same outage, each batch in its turn.
-      if (isUnavailable(error)) batch = batch.concat(lane.entries.splice(0));
+      if (isUnavailable(error)) batch = batch.concat(lane.entries.splice(0), this.takeReady());
       for (const { reject } of batch) reject(error);
     }
     this.waiting -= batch.length;
-    lane.busy--;
-    this.proceed(key, lane);
+    this.out--;
+    if (--lane.out === 0) {
+      if (lane.entries.length > 0) this.ready.add(lane);
+      else this.lanes.delete(lane.key);
+    }
+    this.schedule();
+    if (this.waiting === 0) for (const listener of this.idleListeners.splice(0)) listener();
+  }
+
+  /** Empties the lanes that are held up only by `maxOut`. */
+  private takeReady(): Lane<Key, Item, Result>['entries'] {
+    if (this.out < (this.options.maxOut ?? Infinity)) return [];
+    const lanes = [...this.ready];
+    this.ready.clear();
+    for (const { key } of lanes) this.lanes.delete(key);
+    return lanes.flatMap(({ entries }) => entries);
   }
 }

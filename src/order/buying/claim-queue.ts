@@ -28,6 +28,7 @@ export class ClaimQueue implements OnModuleInit, OnApplicationShutdown {
     run: (activityNo, claims) =>
       this.broker.publish(this.claims, encodeClaims({ activityNo, claims })),
     maxSize: CLAIMS_PER_MESSAGE,
+    maxOut: 4,
   });
 
   constructor(

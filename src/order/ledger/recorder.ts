@@ -22,6 +22,7 @@ export class Recorder {
   private readonly batches = new Batcher<number, Attempt | Claim, Decision>({
     run: (activityNo, attempts) => this.decideAll(activityNo, attempts),
     maxSize: MAX_ORDERS_PER_COMMIT,
+    maxOut: 4,
     maxWaiting: 100_000,
   });
 
