@@ -45,9 +45,9 @@ try {
   for (let round = 1; round <= rounds; round++) {
     console.error(`Round ${round} of ${rounds}`);
     for (const name of wanted) {
- await SCENARIOS[name]?.(rig);
- await bare(rig);
-}
+      await SCENARIOS[name]?.(rig);
+      await bare(rig);
+    }
   }
   rig.figures.add('Memory at peak', await peakMemoryOf(app), 'MB');
 

@@ -73,8 +73,8 @@ async function fill(rig: Rig, { no }: Sale, count: number): Promise<void> {
       `INSERT INTO orders (activityNo, id, buyerId, sku, quantity, unitPrice, status, address,
          paymentId, expiresAt, paidAt, createdAt, updatedAt, version, seq)
        SELECT ?, CONCAT(LPAD(n, 8, '0'), ?), CONCAT('earlier-', n), 'a', 1, 1000, 'paid', ?,
-         CONCAT(?, '-', n), ?, ?, ?, ?, 2, 10 + n DIV 500 FROM (${numbers}) numbers`,
-      [no, suffix, address, no, then, then, then, then, from],
+         CONCAT(?, '-', n), ?, ?, ?, ?, 2, ? + n DIV 500 FROM (${numbers}) numbers`,
+      [no, suffix, address, no, then, then, then, then, +then, from],
     );
   }
   await rig.sql(
@@ -83,7 +83,7 @@ async function fill(rig: Rig, { no }: Sale, count: number): Promise<void> {
     [no],
   );
   await rig.sql('UPDATE stock SET sold = ? WHERE activityNo = ?', [count, no]);
-  await rig.sql('UPDATE activities SET seq = ? WHERE no = ?', [10 + count / 500, no]);
+  await rig.sql('UPDATE activities SET seq = seq + 1 WHERE no = ?', [no]);
 }
 
 async function download(rig: Rig, { id }: Sale, count: number): Promise<void> {

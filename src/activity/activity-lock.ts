@@ -38,7 +38,7 @@ export class LockedActivity {
     this.activity = before.activity;
     this.stock = before.stock.map((counters) => ({ ...counters }));
     this.retiredAt = before.retiredAt;
-    this.seq = before.seq + 1;
+    this.seq = Math.max(before.seq + 1, +now);
   }
 
   revise(changes: Partial<Activity>): void {

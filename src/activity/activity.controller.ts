@@ -18,6 +18,11 @@ export class ActivityController {
     private readonly catalogue: Catalogue,
     lane: FastLane,
   ) {
+    lane.add('GET', /^\/v1\/activities$/, () => ({
+      status: 200,
+      json: catalogue.list(new ActivityQuery()),
+      cacheControl: CACHE_FOR_A_SECOND,
+    }));
     lane.add('GET', activityPath(''), (_, [, id = '']) => {
       const flag = flags.inMemory(id);
       return flag && { status: 200, json: catalogue.show(flag), cacheControl: CACHE_FOR_A_SECOND };

@@ -66,7 +66,7 @@ export class ActivityRow {
   /** Rises with each change to the columns above. */
   @Column('int') revision!: number;
 
-  /** Rises with every commit to the activity, its stock or its orders. */
+  /** Rises with every commit to the activity, its stock or its orders, to at least its time in ms. */
   @Column('bigint') seq!: number;
   /** The state that the shop was last told of. */
   @Column('varchar') announcedState!: ActivityState;

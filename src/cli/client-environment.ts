@@ -1,8 +1,8 @@
 // Settings for the commands that act as clients, which also work beside a demo with no set-up.
 import { existsSync } from 'node:fs';
-import { createBuyerTokenSigner, readEnvironment, readSome } from '../platform/index.js';
-import type { Environment } from '../platform/index.js';
-import { rememberedSecret } from './servers/index.js';
+import { createBuyerTokenSigner } from '../platform/auth/token-signer.js';
+import { readEnvironment, readSome, type Environment } from '../platform/config/settings.js';
+import { rememberedSecret } from './servers/data-folder.js';
 
 export const DEMO_FOLDER = '.seckill';
 

@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Presets, SingleBar } from 'cli-progress';
 import type { AuditView } from '../order/admin/audit.js';
-import { readSome } from '../platform/index.js';
+import { readSome } from '../platform/config/settings.js';
 import { ApiClient } from './api-client.js';
 import { buyerTokenSignerFor, readClientEnvironment } from './client-environment.js';
 import { NO_ANSWER, REHEARSAL_SKU, tryToBuy } from './simulated-buyer.js';

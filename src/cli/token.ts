@@ -1,4 +1,5 @@
-import { opaqueIdFault, StartupError } from '../platform/index.js';
+import { opaqueIdFault } from '../platform/http/text.js';
+import { StartupError } from '../platform/startup-error.js';
 import { buyerTokenSignerFor, readClientEnvironment } from './client-environment.js';
 
 export async function printToken(buyerId: string): Promise<void> {

@@ -3,13 +3,16 @@ import { Injectable } from '@nestjs/common';
 import { In, MoreThanOrEqual } from 'typeorm';
 import { ActivityTable, StateFlags } from '../activity/index.js';
 import { cursorMatching, Database, ListQuery, notFound, OneOf } from '../platform/index.js';
-import { OpaqueId, pageOf, Text, Time, type List } from '../platform/index.js';
+import { OpaqueId, pageOf, Text, Time, type List, type Sql } from '../platform/index.js';
+import { BuyerOrders } from './buyer-orders.js';
 import { findOrders } from './ledger/order-table.js';
 import { ORDER_ID, orderKeyOf } from './order-id.js';
 import { RECORDED_STATUSES, type RecordedStatus } from './order-status.js';
 import { OrderRow, type Order } from './order.entity.js';
 import { orderViewOf, type OrderView } from './order.view.js';
 
+/** Up to this many matches are quicker to sort than to find among all orders. */
+const FEW = 20_000;
 const OPTIONAL = { optional: true };
 
 export class OrderQuery extends ListQuery {
@@ -31,6 +34,7 @@ export class OrderLists {
   constructor(
     private readonly database: Database,
     private readonly activities: ActivityTable,
+    private readonly buyerOrders: BuyerOrders,
     private readonly flags: StateFlags,
   ) {}
 
@@ -46,14 +50,18 @@ export class OrderLists {
     const { buyerId, status, updatedSince } = query;
     const before = orderKeyOf(cursorMatching(query, ORDER_ID) ?? '');
     const activityNos = await this.activitiesOf(query);
-    const orders = await this.database.run((sql) => {
+    const orders = await this.database.run(async (sql) => {
       const select = sql.createQueryBuilder(OrderRow, 'o').where({
         ...(activityNos && { activityNo: In(activityNos) }),
         ...(buyerId && { buyerId }),
         ...(status && { status }),
-        ...(updatedSince && { updatedAt: MoreThanOrEqual(updatedSince) }),
+        // A seq is never below its commit's time, and it has an index.
+        ...(updatedSince && {
+          updatedAt: MoreThanOrEqual(updatedSince),
+          seq: MoreThanOrEqual(+updatedSince),
+        }),
       });
-      if (buyerId) select.useIndex('by_buyer');
+      select.useIndex(buyerId ? 'by_buyer' : await chooseIndex(sql, activityNos ?? [], query));
       if (before) {
         select.andWhere(
           '(o.activityNo < :activityNo OR (o.activityNo = :activityNo AND o.id < :id))',
@@ -65,6 +73,14 @@ export class OrderLists {
         .limit(query.limit + 1)
         .getMany();
     });
+    return this.pageOf(orders, query);
+  }
+
+  async listOwn(buyerId: string, query: ListQuery): Promise<List<OrderView>> {
+    return this.pageOf(await this.buyerOrders.list(buyerId, query), query);
+  }
+
+  private async pageOf(orders: Order[], query: ListQuery): Promise<List<OrderView>> {
     return pageOf(
       await this.viewsOf(orders),
       query,
@@ -87,4 +103,22 @@ export class OrderLists {
       return activity ? [orderViewOf(order, activity)] : [];
     });
   }
+}
+
+/** Left to itself, MySQL walks all orders in the list's order, even when none of them matches. */
+async function chooseIndex(sql: Sql, activityNos: number[], query: OrderQuery): Promise<string> {
+  const filters = [
+    ['by_seq', 'seq >= ?', query.updatedSince?.getTime()],
+    ['by_status', 'status = ?', query.status],
+  ] as const;
+  for (const [index, condition, value] of filters) {
+    if (value === undefined || activityNos.length === 0) continue;
+    const beyondFew = await sql.query<unknown[]>(
+      `SELECT 1 FROM orders FORCE INDEX (${index})
+       WHERE activityNo IN (?) AND ${condition} LIMIT 1 OFFSET ${FEW}`,
+      [activityNos, value],
+    );
+    if (beyondFew.length === 0) return index;
+  }
+  return 'PRIMARY';
 }

@@ -7,6 +7,7 @@ import { AdminStockController } from './admin/admin-stock.controller.js';
 import { Audit } from './admin/audit.js';
 import { DeadLetterController } from './admin/dead-letter.controller.js';
 import { ShippingList } from './admin/shipping-list.js';
+import { BuyerOrders } from './buyer-orders.js';
 import { BuyingController } from './buying/buying.controller.js';
 import { ClaimQueue } from './buying/claim-queue.js';
 import { OrderDesk } from './buying/order-desk.js';
@@ -48,7 +49,7 @@ import { Refunds } from './payment/refunds.js';
     },
     ...[OrderDesk, ClaimQueue, OrderFinder, Waiters],
     ...[Ledger, Recorder, GateSync, GateJobs],
-    ...[Checkout, ExpireJob, Payments, Refunds, OrderLists, Audit, ShippingList],
+    ...[Checkout, ExpireJob, Payments, Refunds, OrderLists, BuyerOrders, Audit, ShippingList],
     ...[Entries, Places, LineJob],
   ],
 })

@@ -24,10 +24,16 @@ interface Options<Key, Item, Result> {
   maxWaitingPerKey?: number;
 }
 
+interface Entry<Item, Result> {
+  item: Item;
+  resolve: (result: Result) => void;
+  reject: (error: unknown) => void;
+}
+
 interface Lane<Key, Item, Result> {
   key: Key;
-  entries: { item: Item; resolve: (result: Result) => void; reject: (error: unknown) => void }[];
-  out: number;
+  entries: Entry<Item, Result>[];
+  out: Set<Entry<Item, Result>[]>;
 }
 
 /** Items with the same key share batches, in order. Different keys do not wait for each other. */
@@ -44,14 +50,14 @@ export class Batcher<Key, Item, Result = void> {
 
   add(key: Key, item: Item): Promise<Result> {
     const { maxWaiting = 20_000, maxWaitingPerKey = Infinity, eagerSize } = this.options;
-    const lane = this.lanes.get(key) ?? { key, entries: [], out: 0 };
+    const lane = this.lanes.get(key) ?? { key, entries: [], out: new Set() };
     if (this.waiting >= maxWaiting || lane.entries.length >= maxWaitingPerKey) {
       return Promise.reject(OVERLOADED);
     }
     this.waiting++;
     return new Promise((resolve, reject) => {
       const length = lane.entries.push({ item, resolve, reject });
-      if (length === 1 && lane.out === 0) {
+      if (length === 1 && lane.out.size === 0) {
         this.lanes.set(key, lane);
         this.ready.add(lane);
         this.schedule();
@@ -79,22 +85,22 @@ export class Batcher<Key, Item, Result = void> {
   }
 
   private async send(lane: Lane<Key, Item, Result>): Promise<void> {
-    let batch = lane.entries.splice(0, this.options.maxSize ?? 1000);
+    const batch = lane.entries.splice(0, this.options.maxSize ?? 1000);
     this.ready.delete(lane);
-    lane.out++;
+    lane.out.add(batch);
     this.out++;
     try {
       const items = batch.map(({ item }) => item);
       const results = await this.options.run(lane.key, items);
       batch.forEach(({ resolve }, index) => resolve(results?.[index] as Result));
     } catch (error) {
-      // Those behind would only wait out the same outage, each batch in its turn.
-      if (isUnavailable(error)) batch = batch.concat(lane.entries.splice(0), this.takeReady());
       for (const { reject } of batch) reject(error);
+      if (isUnavailable(error)) this.failThoseBehind(lane, error);
     }
     this.waiting -= batch.length;
     this.out--;
-    if (--lane.out === 0) {
+    lane.out.delete(batch);
+    if (lane.out.size === 0) {
       if (lane.entries.length > 0) this.ready.add(lane);
       else this.lanes.delete(lane.key);
     }
@@ -102,12 +108,15 @@ export class Batcher<Key, Item, Result = void> {
     if (this.waiting === 0) for (const listener of this.idleListeners.splice(0)) listener();
   }
 
-  /** Empties the lanes that are held up only by `maxOut`. */
-  private takeReady(): Lane<Key, Item, Result>['entries'] {
-    if (this.out < (this.options.maxOut ?? Infinity)) return [];
-    const lanes = [...this.ready];
-    this.ready.clear();
-    for (const { key } of lanes) this.lanes.delete(key);
-    return lanes.flatMap(({ entries }) => entries);
+  /** They would only wait out the same outage, each batch in its turn. */
+  private failThoseBehind(lane: Lane<Key, Item, Result>, error: unknown): void {
+    const heldUp = this.out >= (this.options.maxOut ?? Infinity) ? [...this.ready] : [];
+    for (const other of heldUp) {
+      this.ready.delete(other);
+      this.lanes.delete(other.key);
+    }
+    const unsent = [lane, ...heldUp].flatMap(({ entries }) => entries.splice(0));
+    this.waiting -= unsent.length;
+    for (const { reject } of unsent.concat(...lane.out)) reject(error);
   }
 }

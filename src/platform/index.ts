@@ -1,5 +1,5 @@
 export { ForAdmins } from './auth/admin.guard.js';
-export { createBuyerTokenSigner, type Buyer } from './auth/buyer-tokens.js';
+export type { Buyer } from './auth/buyer-tokens.js';
 export { BuyerGuard, CurrentBuyer, ForBuyers } from './auth/buyer.guard.js';
 export { Batcher } from './batcher.js';
 export { Broker, type Queue } from './broker/broker.js';

@@ -120,7 +120,8 @@ function lineProblems({ activity, stock }: StateFlag, tallies: Tally[]): string[
 async function limitProblems(sql: Sql, { activity }: StateFlag): Promise<string[]> {
   const overLimit = async (skus: string[], groups: string, limit: number): Promise<string[]> => {
     const rows = await sql.query<{ buyerId: string; units: number }[]>(
-      `SELECT buyerId, SUM(quantity) AS units FROM orders FORCE INDEX (PRIMARY)
+      // The hint has MySQL sort, where a temporary table of all buyers would spill to disk.
+      `SELECT SQL_BIG_RESULT buyerId, SUM(quantity) AS units FROM orders FORCE INDEX (PRIMARY)
        WHERE activityNo = ? AND status IN (?) AND sku IN (?)
        GROUP BY ${groups} HAVING units > ? LIMIT 10`,
       [activity.no, COUNTED_STATUSES, skus, limit],

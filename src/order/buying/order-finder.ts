@@ -1,15 +1,15 @@
 // Finds a buyer's orders in one activity: recorded ones in the ledger, pending ones at the gate.
 // If a store that could have the order cannot say, the answer is 503, never "no such order".
 import { Injectable } from '@nestjs/common';
-import { LessThan } from 'typeorm';
 import type { StateFlag } from '../../activity/index.js';
 import { Batcher, Clock, cursorMatching, Database, pageOf } from '../../platform/index.js';
 import { unavailable, type List, type ListQuery } from '../../platform/index.js';
 import { Gate, type Claim, type GateFinding, type GateQuestion } from '../../stock/index.js';
+import { BuyerOrders } from '../buyer-orders.js';
 import { GateSync } from '../gate/gate-sync.js';
 import { findOrders } from '../ledger/order-table.js';
 import { ORDER_ID } from '../order-id.js';
-import { OrderRow, type Order } from '../order.entity.js';
+import type { Order } from '../order.entity.js';
 import { orderViewOf, pendingViewOf, type OrderView } from '../order.view.js';
 import { Waiters } from './waiters.js';
 
@@ -34,6 +34,7 @@ export class OrderFinder {
 
   constructor(
     private readonly database: Database,
+    private readonly buyerOrders: BuyerOrders,
     private readonly gate: Gate,
     private readonly sync: GateSync,
     private readonly waiters: Waiters,
@@ -94,15 +95,7 @@ export class OrderFinder {
     const before = cursorMatching(query, ORDER_ID);
     // The gate is asked first: an order that leaves it meanwhile is in the ledger by then.
     const { claims } = await this.askGate(flag, buyerId, { buyer: buyerId });
-    const orders = await this.database.run((sql) =>
-      sql
-        .createQueryBuilder(OrderRow, 'o')
-        .useIndex('by_buyer')
-        .where({ buyerId, activityNo: activity.no, ...(before && { id: LessThan(before) }) })
-        .orderBy('o.id', 'DESC')
-        .limit(query.limit + 1)
-        .getMany(),
-    );
+    const orders = await this.buyerOrders.list(buyerId, query, activity.no);
     const pending = claims.filter(
       ({ orderId }) => (!before || orderId < before) && !orders.some(({ id }) => id === orderId),
     );

@@ -54,11 +54,8 @@ export class CheckoutController {
 
   @Get('orders')
   @Operation("List the buyer's recorded orders in all sales", { lists: OrderView })
-  listOwnOrders(
-    @CurrentBuyer() buyer: Buyer,
-    @Query() { cursor, limit }: ListQuery,
-  ): Promise<List<OrderView>> {
-    return this.lists.list({ cursor, limit, buyerId: buyer.id });
+  listOwnOrders(@CurrentBuyer() buyer: Buyer, @Query() query: ListQuery): Promise<List<OrderView>> {
+    return this.lists.listOwn(buyer.id, query);
   }
 
   private async refOf({ id, orderId }: OrderPath, buyer: Buyer): Promise<OrderRef> {

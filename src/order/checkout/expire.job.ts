@@ -3,11 +3,12 @@ import { Injectable } from '@nestjs/common';
 import { Interval } from '@nestjs/schedule';
 import { StateFlags, type StateFlag } from '../../activity/index.js';
 import { Clock, Database, Jobs } from '../../platform/index.js';
+import type { LedgerPage } from '../ledger/ledger-page.js';
 import { Ledger } from '../ledger/ledger.js';
 import { findActivitiesWithDueHolds, findDueHolds } from '../ledger/order-table.js';
 
 /** The lock is let go after this many, so that a running sale gets its turn. */
-const BATCH_SIZE = 1000;
+const BATCH_SIZE = 2000;
 
 @Injectable()
 export class ExpireJob {
@@ -35,12 +36,13 @@ export class ExpireJob {
 
   /** Any write announces a change of state, even one that finds no hold to end. */
   private async expireAll(activityNo: number): Promise<void> {
-    for (let count = BATCH_SIZE; count === BATCH_SIZE && !this.jobs.stopping;) {
-      ({ result: count } = await this.ledger.write(activityNo, async (page) => {
-        const due = await findDueHolds(page.locked.sql, activityNo, page.now, BATCH_SIZE);
-        for (const order of due) page.move(order, 'expired');
-        return due.length;
-      }));
+    const expireSome = async (page: LedgerPage): Promise<boolean> => {
+      const due = await findDueHolds(page.locked.sql, activityNo, page.now, BATCH_SIZE);
+      for (const order of due) page.move(order, 'expired');
+      return due.length === BATCH_SIZE;
+    };
+    for (let hasMore = true; hasMore && !this.jobs.stopping;) {
+      hasMore = (await this.ledger.write(activityNo, expireSome, { waitForGate: false })).result;
     }
   }
 }

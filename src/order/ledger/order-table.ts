@@ -13,24 +13,28 @@ const EARLY = ['status', 'reason', 'expiresAt', 'updatedAt', 'version', 'seq'] a
 const LATE = ['restocked', 'address', 'paymentMethod', 'paymentId', 'paidAt'] as const;
 
 /** As the driver reads it. */
-type RawOrder = Omit<Order, 'address' | 'restocked'> & { address: unknown; restocked: unknown };
+export type RawOrder = Omit<Order, 'address' | 'restocked'> & {
+  address: unknown;
+  restocked: unknown;
+};
 
 /** TypeORM's own mapping costs several times the read, so the two columns that need it get it here. */
+export function ordersOf(rows: RawOrder[]): Order[] {
+  for (const row of rows) {
+    row.address &&= JSON.parse(row.address as string);
+    row.restocked = row.restocked === 1;
+  }
+  return rows as Order[];
+}
+
 export async function readOrders(
   sql: Sql,
   index: 'PRIMARY' | 'by_status',
   where: string,
   values: unknown[],
 ): Promise<Order[]> {
-  const rows = await sql.query<RawOrder[]>(
-    `SELECT * FROM orders FORCE INDEX (${index}) WHERE ${where}`,
-    values,
-  );
-  for (const row of rows) {
-    row.address &&= JSON.parse(row.address as string);
-    row.restocked = row.restocked === 1;
-  }
-  return rows as Order[];
+  const select = `SELECT * FROM orders FORCE INDEX (${index}) WHERE ${where}`;
+  return ordersOf(await sql.query<RawOrder[]>(select, values));
 }
 
 export async function findOrders(sql: Sql, activityNo: number, ids: string[]): Promise<Order[]> {

@@ -2,7 +2,7 @@
 import { KeyObject } from 'node:crypto';
 import { Inject, Injectable } from '@nestjs/common';
 import { Interval } from '@nestjs/schedule';
-import { createSigner, createVerifier, type Algorithm } from 'fast-jwt';
+import { createVerifier, type Algorithm } from 'fast-jwt';
 import { createRemoteJWKSet, decodeProtectedHeader, errors, type CryptoKey } from 'jose';
 import { LRUCache } from 'lru-cache';
 import { Clock } from '../clock.js';
@@ -11,7 +11,7 @@ import { SERVER_TIMEOUT_MS } from '../deadline.js';
 import { opaqueIdFault } from '../http/text.js';
 import { Faults } from '../ops/faults.js';
 import { Problem } from '../problem.js';
-import { reasonOf, StartupError } from '../startup-error.js';
+import { reasonOf } from '../startup-error.js';
 
 export interface Buyer {
   id: string;
@@ -20,10 +20,6 @@ export interface Buyer {
 
 type Claims = Record<string, unknown>;
 type Verifier = (token: string) => Claims;
-type SigningSettings = Pick<
-  Settings,
-  'BUYER_JWT_SECRET' | 'BUYER_JWT_ID_CLAIM' | 'BUYER_JWT_ISSUER' | 'BUYER_JWT_AUDIENCE'
->;
 
 const KEY_SET_ALGORITHMS: Algorithm[] = ['RS256', 'ES256'];
 /** The least time between two fetches of the key set for tokens with an unknown key id. */
@@ -136,23 +132,6 @@ export class BuyerTokens {
       ignoreNotBefore: true,
     });
   }
-}
-
-/** Signs tokens as a shop would, for the demo, rehearsals and trying the API. */
-export function createBuyerTokenSigner(
-  settings: SigningSettings,
-  lifeSeconds: number,
-): (buyerId: string, claims?: Claims) => string {
-  const key = settings.BUYER_JWT_SECRET?.[0];
-  if (!key) throw new StartupError('BUYER_JWT_SECRET is required to sign buyer tokens');
-  const sign = createSigner({
-    key,
-    algorithm: 'HS256',
-    expiresIn: lifeSeconds * 1000,
-    iss: settings.BUYER_JWT_ISSUER,
-    aud: settings.BUYER_JWT_AUDIENCE,
-  });
-  return (buyerId, claims) => sign({ ...claims, [settings.BUYER_JWT_ID_CLAIM]: buyerId });
 }
 
 function claimsOf(token: string, verifiers: Verifier[]): Claims {
