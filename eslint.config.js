@@ -5,6 +5,7 @@ import typescript from 'typescript-eslint';
 export default defineConfig(
   { ignores: ['dist', '.seckill', 'test/generated-client/generated'] },
   js.configs.recommended,
+  { rules: { 'no-duplicate-imports': 'error' } },
   {
     files: ['**/*.{ts,tsx}'],
     ignores: ['test/**'],

@@ -1,6 +1,17 @@
 // An activity's life, as an admin leads it.
-import { demand, Instance, inSeconds, item, outcomeOf, saleInput } from './support/index.js';
-import { eventually, SECRETS, times, tokenOf, useDeployment } from './support/index.js';
+import {
+  demand,
+  eventually,
+  inSeconds,
+  Instance,
+  item,
+  outcomeOf,
+  saleInput,
+  SECRETS,
+  times,
+  tokenOf,
+  useDeployment,
+} from './support/index.js';
 
 const deployment = useDeployment();
 let app: Instance;

@@ -1,6 +1,16 @@
 // Roles, and what happens while nobody consumes the queue.
-import { demand, Instance, outcomeOf, SECRETS, tally, times } from './support/index.js';
-import { eventually, inParallel, sleep, useDeployment } from './support/index.js';
+import {
+  demand,
+  eventually,
+  inParallel,
+  Instance,
+  outcomeOf,
+  SECRETS,
+  sleep,
+  tally,
+  times,
+  useDeployment,
+} from './support/index.js';
 import { Link } from './support/link.js';
 
 const deployment = useDeployment();

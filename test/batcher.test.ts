@@ -35,7 +35,12 @@ test('what arrives while a batch is out leaves together, and other keys do not w
 
 test('busy keys take turns when only so many batches may be out', async () => {
   const { batcher, batches } = heldBatcher({ maxOut: 1 });
-  for (const [key, n] of [['a', 1], ['b', 2], ['a', 3], ['b', 4]] as const) {
+  for (const [key, n] of [
+    ['a', 1],
+    ['b', 2],
+    ['a', 3],
+    ['b', 4],
+  ] as const) {
     void batcher.add(key, n);
     await nextTurn();
   }

@@ -1,6 +1,16 @@
 // One behaviour for every way to run a sale, on two real processes.
-import { Instance, inSeconds, item, outcomeOf, tally, times } from './support/index.js';
-import { eventually, inParallel, sleep, useDeployment } from './support/index.js';
+import {
+  eventually,
+  inParallel,
+  inSeconds,
+  Instance,
+  item,
+  outcomeOf,
+  sleep,
+  tally,
+  times,
+  useDeployment,
+} from './support/index.js';
 
 const deployment = useDeployment();
 let a: Instance;

@@ -1,6 +1,15 @@
 // From a reservation to money, or back on sale.
-import { demand, Instance, inSeconds, outcomeOf, tally, times } from './support/index.js';
-import { eventually, sleep, useDeployment } from './support/index.js';
+import {
+  demand,
+  eventually,
+  inSeconds,
+  Instance,
+  outcomeOf,
+  sleep,
+  tally,
+  times,
+  useDeployment,
+} from './support/index.js';
 
 const deployment = useDeployment();
 let a: Instance;

@@ -1,8 +1,17 @@
 // Codes, buyer tokens and admin keys: who gets in, and that nobody else takes anything.
 import { createSigner } from 'fast-jwt';
 import { PurchaseCodes } from '../src/order/buying/purchase-codes.js';
-import { Buyer, Instance, outcomeOf, SECRETS, tally, times } from './support/index.js';
-import { eventually, tokenOf, useDeployment } from './support/index.js';
+import {
+  Buyer,
+  eventually,
+  Instance,
+  outcomeOf,
+  SECRETS,
+  tally,
+  times,
+  tokenOf,
+  useDeployment,
+} from './support/index.js';
 
 const NEW_SECRET = 'a-newer-secret-0123456789-abcdefghij';
 const READ_KEY = 'read-key-for-tests-0123456789abcdef';

@@ -1,8 +1,20 @@
 // Waitlists, draws, and who may buy.
 import { createHmac } from 'node:crypto';
 import { rankOf, ticketOf } from '../src/activity/draw.js';
-import { demand, Instance, inSeconds, item, outcomeOf, seckill, tally } from './support/index.js';
-import { eventually, inParallel, sleep, times, useDeployment } from './support/index.js';
+import {
+  demand,
+  eventually,
+  inParallel,
+  inSeconds,
+  Instance,
+  item,
+  outcomeOf,
+  seckill,
+  sleep,
+  tally,
+  times,
+  useDeployment,
+} from './support/index.js';
 import { Receiver } from './support/receiver.js';
 
 const deployment = useDeployment();

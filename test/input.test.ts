@@ -1,8 +1,18 @@
 // Input as people really send it, and input that nobody should.
 import fc from 'fast-check';
 import { PurchaseCodes } from '../src/order/buying/purchase-codes.js';
-import { demand, Instance, inSeconds, item, outcomeOf, saleInput } from './support/index.js';
-import { SECRETS, times, tokenOf, useDeployment } from './support/index.js';
+import {
+  demand,
+  inSeconds,
+  Instance,
+  item,
+  outcomeOf,
+  saleInput,
+  SECRETS,
+  times,
+  tokenOf,
+  useDeployment,
+} from './support/index.js';
 
 const deployment = useDeployment();
 let app: Instance;

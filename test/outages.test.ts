@@ -1,6 +1,14 @@
 // What clients hear while a server is away, and that selling resumes by itself.
-import { Instance, outcomeOf, tally, times, type Reply } from './support/index.js';
-import { eventually, sleep, useDeployment } from './support/index.js';
+import {
+  eventually,
+  Instance,
+  outcomeOf,
+  sleep,
+  tally,
+  times,
+  useDeployment,
+  type Reply,
+} from './support/index.js';
 import { Link } from './support/link.js';
 
 const deployment = useDeployment();

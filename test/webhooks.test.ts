@@ -1,8 +1,7 @@
 // Telling the shop.
 import { Webhook } from 'standardwebhooks';
 import { retryDelayMs } from '../src/notification/webhook/retry-schedule.js';
-import { demand, Instance, inSeconds, times } from './support/index.js';
-import { eventually, useDeployment } from './support/index.js';
+import { demand, eventually, inSeconds, Instance, times, useDeployment } from './support/index.js';
 import { Receiver } from './support/receiver.js';
 
 const deployment = useDeployment();

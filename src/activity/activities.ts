@@ -2,12 +2,24 @@
 import { Injectable } from '@nestjs/common';
 import { IsNull, LessThan, MoreThan, Not, type FindOptionsWhere } from 'typeorm';
 import { v7 as uuidV7 } from 'uuid';
-import { Clock, Database, invalidTransition, numberBelow } from '../platform/index.js';
-import { Problem, Signal } from '../platform/index.js';
+import {
+  Clock,
+  Database,
+  invalidTransition,
+  numberBelow,
+  Problem,
+  Signal,
+} from '../platform/index.js';
 import { newCounters, StockTable } from '../stock/index.js';
 import { ActivityLock, type LockedActivity } from './activity-lock.js';
-import { checkActivity, checkPublishedEdit, columnsOf } from './activity-rules.js';
-import { DEFAULTS, haveLimitsRisen, UNSTARTED } from './activity-rules.js';
+import {
+  checkActivity,
+  checkPublishedEdit,
+  columnsOf,
+  DEFAULTS,
+  haveLimitsRisen,
+  UNSTARTED,
+} from './activity-rules.js';
 import { ActivityTable } from './activity-table.js';
 import type { ActivityCopy, ActivityEdit, ActivityInput, ActivityQuery } from './activity.dto.js';
 import { ActivityRow, isPaused, positionOf, type Activity } from './activity.entity.js';

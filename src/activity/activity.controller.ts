@@ -18,11 +18,11 @@ export class ActivityController {
     private readonly catalogue: Catalogue,
     lane: FastLane,
   ) {
-    lane.add('GET', /^\/v1\/activities$/, () => ({
-      status: 200,
-      json: catalogue.list(new ActivityQuery()),
-      cacheControl: CACHE_FOR_A_SECOND,
-    }));
+    lane.add('GET', /^\/v1\/activities(?:\?limit=([1-9]\d?))?$/, (_, [, limit]) => {
+      const query = new ActivityQuery();
+      if (limit) query.limit = Number(limit);
+      return { status: 200, json: catalogue.list(query), cacheControl: CACHE_FOR_A_SECOND };
+    });
     lane.add('GET', activityPath(''), (_, [, id = '']) => {
       const flag = flags.inMemory(id);
       return flag && { status: 200, json: catalogue.show(flag), cacheControl: CACHE_FOR_A_SECOND };

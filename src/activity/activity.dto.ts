@@ -1,8 +1,22 @@
 // What admins send to create, edit and find activities.
 import { OmitType, PartialType, PickType } from '@nestjs/swagger';
-import { Currency, ListQuery, Matching, Money, Nested, NestedList } from '../platform/index.js';
-import { OneOf, OpaqueId, OptionalText, Text, Time, Toggle } from '../platform/index.js';
-import { Field, WebAddress, Whole } from '../platform/index.js';
+import {
+  Currency,
+  Field,
+  ListQuery,
+  Matching,
+  Money,
+  Nested,
+  NestedList,
+  OneOf,
+  OpaqueId,
+  OptionalText,
+  Text,
+  Time,
+  Toggle,
+  WebAddress,
+  Whole,
+} from '../platform/index.js';
 import { MAX_STOCK } from '../stock/index.js';
 import {
   ACTIVITY_STATES,

@@ -3,8 +3,16 @@ import { ApiProperty } from '@nestjs/swagger';
 import currencies from 'currency-codes';
 import { OPTIONAL, Shown, ShownTime } from '../platform/index.js';
 import { availableOf } from '../stock/index.js';
-import { ACTIVITY_STATES, ALLOCATIONS, at, MODES } from './activity.entity.js';
-import type { Activity, ActivityState, Allocation, Mode } from './activity.entity.js';
+import {
+  ACTIVITY_STATES,
+  ALLOCATIONS,
+  at,
+  MODES,
+  type Activity,
+  type ActivityState,
+  type Allocation,
+  type Mode,
+} from './activity.entity.js';
 import { seedHashOf } from './draw.js';
 import type { RequiredClaims } from './eligibility.js';
 import { ITEM_STATES, itemStateOf, type ItemState, type StateFlag } from './state-flag.js';

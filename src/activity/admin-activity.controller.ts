@@ -1,6 +1,15 @@
 // The admin routes for activities.
-import { Body, Controller, Delete, Get, Param, Patch, Post, Query } from '@nestjs/common';
-import { applyDecorators } from '@nestjs/common';
+import {
+  applyDecorators,
+  Body,
+  Controller,
+  Delete,
+  Get,
+  Param,
+  Patch,
+  Post,
+  Query,
+} from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
 import { Clock, ForAdmins, Operation, pageOf, type List } from '../platform/index.js';
 import { Activities } from './activities.js';

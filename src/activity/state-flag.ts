@@ -2,8 +2,13 @@
 // from this and the time.
 import { Problem } from '../platform/index.js';
 import { availableOf, type Counters } from '../stock/index.js';
-import { closesAt, isPaused } from './activity.entity.js';
-import type { Activity, ActivityState, Progress } from './activity.entity.js';
+import {
+  closesAt,
+  isPaused,
+  type Activity,
+  type ActivityState,
+  type Progress,
+} from './activity.entity.js';
 
 export const ITEM_STATES = ['available', 'all_held', 'sold_out'] as const;
 export type ItemState = (typeof ITEM_STATES)[number];

@@ -8,11 +8,13 @@ import {
   Clock,
   invalidTransition,
   Jobs,
+  reasonOf,
   Redis,
   Signal,
+  StartupError,
   unavailable,
+  type Problem,
 } from '../platform/index.js';
-import { reasonOf, StartupError, type Problem } from '../platform/index.js';
 import type { Counters } from '../stock/index.js';
 import { ActivityTable } from './activity-table.js';
 import { ACTIVITY_ID } from './activity.dto.js';

@@ -3,9 +3,17 @@ import 'reflect-metadata';
 import { Logger, type DynamicModule } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import type { NestFastifyApplication } from '@nestjs/platform-fastify';
-import { createHttpAdapter, JsonLogger, ProblemFilter } from '../platform/index.js';
-import { PubSubTransport, reasonOf, Redis, RequestPipe } from '../platform/index.js';
-import { StartupError, type Settings } from '../platform/index.js';
+import {
+  createHttpAdapter,
+  JsonLogger,
+  ProblemFilter,
+  PubSubTransport,
+  reasonOf,
+  Redis,
+  RequestPipe,
+  StartupError,
+  type Settings,
+} from '../platform/index.js';
 import { AppModule } from './app.module.js';
 import { frontDoorOf, type FrontDoor } from './front-door.js';
 import { tuneHeap } from './heap.js';

@@ -4,8 +4,15 @@ import { Body, Controller, Get, Module, Param, Post, Res } from '@nestjs/common'
 import { ApiExcludeController } from '@nestjs/swagger';
 import type { FastifyReply } from 'fastify';
 import { startApp, type RunningApp } from '../app/app.js';
-import { CurrentBuyer, ForBuyers, notFound, OpaqueId, readSettings } from '../platform/index.js';
-import type { Buyer, Environment } from '../platform/index.js';
+import {
+  CurrentBuyer,
+  ForBuyers,
+  notFound,
+  OpaqueId,
+  readSettings,
+  type Buyer,
+  type Environment,
+} from '../platform/index.js';
 import { ApiClient } from './api-client.js';
 import { buyerTokenSignerFor } from './client-environment.js';
 import { PICTURES } from './demo-pictures.js';

@@ -2,8 +2,19 @@
 import { Injectable } from '@nestjs/common';
 import { In, MoreThanOrEqual } from 'typeorm';
 import { ActivityTable, StateFlags } from '../activity/index.js';
-import { cursorMatching, Database, ListQuery, notFound, OneOf } from '../platform/index.js';
-import { OpaqueId, pageOf, Text, Time, type List, type Sql } from '../platform/index.js';
+import {
+  cursorMatching,
+  Database,
+  ListQuery,
+  notFound,
+  OneOf,
+  OpaqueId,
+  pageOf,
+  Text,
+  Time,
+  type List,
+  type Sql,
+} from '../platform/index.js';
 import { BuyerOrders } from './buyer-orders.js';
 import { findOrders } from './ledger/order-table.js';
 import { ORDER_ID, orderKeyOf } from './order-id.js';

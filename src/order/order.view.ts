@@ -4,8 +4,13 @@ import { at, positionOf, ticketOf, type Activity } from '../activity/index.js';
 import { isoTime, OPTIONAL, Shown, ShownTime } from '../platform/index.js';
 import type { Claim } from '../stock/index.js';
 import { Address } from './address.js';
-import { isHold, ORDER_REASONS, RECORDED_STATUSES } from './order-status.js';
-import type { OrderReason, RecordedStatus } from './order-status.js';
+import {
+  isHold,
+  ORDER_REASONS,
+  RECORDED_STATUSES,
+  type OrderReason,
+  type RecordedStatus,
+} from './order-status.js';
 import type { Order } from './order.entity.js';
 
 export const EXAMPLE_ORDER_ID = '01bc6a3e-8f00-7a41-9d3c-5b7e21000001';

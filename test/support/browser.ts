@@ -2,8 +2,13 @@
 // throws or breaks the content security policy.
 import { mkdir } from 'node:fs/promises';
 import { resolve } from 'node:path';
-import { chromium } from 'playwright-core';
-import type { Browser, BrowserContextOptions, Locator, Page } from 'playwright-core';
+import {
+  chromium,
+  type Browser,
+  type BrowserContextOptions,
+  type Locator,
+  type Page,
+} from 'playwright-core';
 import { lockFolder } from '../../src/cli/servers/folder-lock.js';
 import { findTool } from '../../src/cli/servers/index.js';
 import { eventually } from './waiting.js';

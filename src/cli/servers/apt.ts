@@ -3,7 +3,7 @@ import { spawn, spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import which from 'which';
 import type { Package } from './packages.js';
-import { type Report, SetupError } from './setup.js';
+import { SetupError, type Report } from './setup.js';
 
 const APT_GET = ['env', 'DEBIAN_FRONTEND=noninteractive', 'apt-get', '-qq'];
 const INSTALL_OPTIONS = ['-y', '--no-install-recommends', '--no-remove'];

@@ -8,7 +8,7 @@ import { awaitEarlierRun, runToEnd } from './child.js';
 import { privateFolder } from './data-folder.js';
 import { lockFolder } from './folder-lock.js';
 import type { CondaPackage } from './packages.js';
-import { type Report, SetupError } from './setup.js';
+import { SetupError, type Report } from './setup.js';
 
 const INSTALL_TIMEOUT_MS = 20 * 60_000;
 const CONDA_FORGE_ONLY = ['--override-channels', '-c', 'conda-forge'];

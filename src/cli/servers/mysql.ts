@@ -3,11 +3,11 @@ import { existsSync } from 'node:fs';
 import { rename, rm } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { createConnection } from 'mysql2/promise';
-import { awaitEarlierRun, type Command, runToEnd } from './child.js';
+import { awaitEarlierRun, runToEnd, type Command } from './child.js';
 import { openDataFolder, privateFolder, rememberedSecret, writePrivate } from './data-folder.js';
 import { claimPort, LOOPBACK } from './ports.js';
 import { findSibling, type Program, type Programs } from './programs.js';
-import { type Server, ServerProcess } from './server-process.js';
+import { ServerProcess, type Server } from './server-process.js';
 
 const INITIALISE_TIMEOUT_MS = 180_000;
 

@@ -4,8 +4,8 @@ import which from 'which';
 import { hasApt, installWithApt, isHalfInstalled } from './apt.js';
 import { findCondaInstaller, findInConda, installWithConda } from './conda.js';
 import { rememberedKind } from './data-folder.js';
-import { type CondaPackage, isInConda, type Package, PACKAGES } from './packages.js';
-import { type Report, SetupError } from './setup.js';
+import { isInConda, PACKAGES, type CondaPackage, type Package } from './packages.js';
+import { SetupError, type Report } from './setup.js';
 
 export interface Program {
   path: string;

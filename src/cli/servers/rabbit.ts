@@ -10,7 +10,7 @@ import { awaitEarlierRun, cleanEnv } from './child.js';
 import { openDataFolder, rememberedSecret, writePrivate } from './data-folder.js';
 import { claimPort, exchange, LOOPBACK } from './ports.js';
 import { findSibling, type Programs } from './programs.js';
-import { type Server, ServerProcess } from './server-process.js';
+import { ServerProcess, type Server } from './server-process.js';
 
 export interface RabbitServer extends Server {
   /** Runs rabbitmqctl against this node, and returns what it prints. */

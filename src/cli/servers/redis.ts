@@ -5,7 +5,7 @@ import { awaitEarlierRun } from './child.js';
 import { openDataFolder, rememberedSecret, writePrivate } from './data-folder.js';
 import { claimPort, LOOPBACK } from './ports.js';
 import type { Programs } from './programs.js';
-import { type Server, ServerProcess } from './server-process.js';
+import { ServerProcess, type Server } from './server-process.js';
 
 export interface RedisOptions {
   /** Nodes that talk to each other need the same one. Generated when left out. */

@@ -1,7 +1,7 @@
 // One private server, which can be started, stopped and killed again and again on the same port
 // and data.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Child, type Command, logFileOf, spawnChild, STOP_SECONDS } from './child.js';
+import { logFileOf, spawnChild, STOP_SECONDS, type Child, type Command } from './child.js';
 import { messageOf, SetupError } from './setup.js';
 
 const START_SECONDS = 120;

@@ -4,7 +4,7 @@ import { privateFolder } from './data-folder.js';
 import { lockFolder } from './folder-lock.js';
 import { startMysql } from './mysql.js';
 import { findPrograms } from './programs.js';
-import { type RabbitServer, startRabbit } from './rabbit.js';
+import { startRabbit, type RabbitServer } from './rabbit.js';
 import { startRedis } from './redis.js';
 import type { Server } from './server-process.js';
 import type { Report } from './setup.js';

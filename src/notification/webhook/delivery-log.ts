@@ -2,8 +2,16 @@
 import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import { Interval } from '@nestjs/schedule';
 import { LessThan } from 'typeorm';
-import { Clock, Database, Jobs, notFound, numberBelow } from '../../platform/index.js';
-import { Outbox, Status, type Sql } from '../../platform/index.js';
+import {
+  Clock,
+  Database,
+  Jobs,
+  notFound,
+  numberBelow,
+  Outbox,
+  Status,
+  type Sql,
+} from '../../platform/index.js';
 import { RETRY_FOR_MS } from './retry-schedule.js';
 import type { DeliveryQuery } from './webhook.dto.js';
 import { DeliveryRow, EndpointRow } from './webhook.entity.js';

@@ -3,8 +3,15 @@
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { Interval } from '@nestjs/schedule';
 import { v7 as uuidV7 } from 'uuid';
-import { Batcher, Broker, Database, Jobs, Outbox } from '../../platform/index.js';
-import type { Queue, Sql } from '../../platform/index.js';
+import {
+  Batcher,
+  Broker,
+  Database,
+  Jobs,
+  Outbox,
+  type Queue,
+  type Sql,
+} from '../../platform/index.js';
 import { isWanted } from './event-types.js';
 import { RETRY_FOR_MS } from './retry-schedule.js';
 import { Sender } from './sender.js';

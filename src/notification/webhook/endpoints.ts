@@ -3,8 +3,15 @@ import { urlToHttpOptions } from 'node:url';
 import { Injectable } from '@nestjs/common';
 import { LessThan } from 'typeorm';
 import { v7 as uuidV7 } from 'uuid';
-import { Clock, Database, invalidTransition, notFound, numberBelow } from '../../platform/index.js';
-import { invalidField, type ListQuery } from '../../platform/index.js';
+import {
+  Clock,
+  Database,
+  invalidField,
+  invalidTransition,
+  notFound,
+  numberBelow,
+  type ListQuery,
+} from '../../platform/index.js';
 import { newSecret, rotated } from './signature.js';
 import type { EndpointInput } from './webhook.dto.js';
 import { EndpointRow } from './webhook.entity.js';

@@ -4,10 +4,19 @@ import { ApiBody, ApiParam, ApiTags } from '@nestjs/swagger';
 import { ForAdmins, ListQuery, Operation, pageOf, type List } from '../../platform/index.js';
 import { DeliveryLog } from './delivery-log.js';
 import { Endpoints } from './endpoints.js';
-import { DeliveryQuery, DeliveryView, deliveryViewOf, EndpointInput } from './webhook.dto.js';
-import { EndpointView, endpointViewOf, EndpointWithSecret } from './webhook.dto.js';
-import { endpointWithSecretOf, EXAMPLE_ENDPOINT_ID } from './webhook.dto.js';
-import { ReplayInput, ReplayView } from './webhook.dto.js';
+import {
+  DeliveryQuery,
+  DeliveryView,
+  deliveryViewOf,
+  EndpointInput,
+  EndpointView,
+  endpointViewOf,
+  EndpointWithSecret,
+  endpointWithSecretOf,
+  EXAMPLE_ENDPOINT_ID,
+  ReplayInput,
+  ReplayView,
+} from './webhook.dto.js';
 
 const IdParam = ApiParam({
   name: 'webhookId',

@@ -1,10 +1,22 @@
 // What admins send and see about webhooks.
 import { ApiProperty } from '@nestjs/swagger';
-import { Field, ListQuery, OneOf, OPTIONAL, Shown, ShownTime } from '../../platform/index.js';
-import { WebAddress, Whole } from '../../platform/index.js';
+import {
+  Field,
+  ListQuery,
+  OneOf,
+  OPTIONAL,
+  Shown,
+  ShownTime,
+  WebAddress,
+  Whole,
+} from '../../platform/index.js';
 import { EVENT_FILTERS } from './event-types.js';
-import { DELIVERY_STATUSES, type DeliveryStatus } from './webhook.entity.js';
-import type { DeliveryRow, EndpointRow } from './webhook.entity.js';
+import {
+  DELIVERY_STATUSES,
+  type DeliveryRow,
+  type DeliveryStatus,
+  type EndpointRow,
+} from './webhook.entity.js';
 
 export const EXAMPLE_ENDPOINT_ID = '01bc6a3e-8f00-7c12-8a55-0f3d9e6b4a70';
 

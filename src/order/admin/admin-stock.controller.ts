@@ -1,10 +1,23 @@
 // The admin routes on an activity that concern its orders: stock, audit, history and export.
 import { Body, Controller, Get, Param, Put, Query, StreamableFile } from '@nestjs/common';
 import { ApiParam, ApiTags } from '@nestjs/swagger';
-import { ActivityIdParam, ActivityTable, AdminActivityView } from '../../activity/index.js';
-import { adminActivityViewOf, EXAMPLE_SKU, positionOf } from '../../activity/index.js';
-import { Clock, ForAdmins, notFound, Operation, Problem, Whole } from '../../platform/index.js';
-import type { List } from '../../platform/index.js';
+import {
+  ActivityIdParam,
+  ActivityTable,
+  AdminActivityView,
+  adminActivityViewOf,
+  EXAMPLE_SKU,
+  positionOf,
+} from '../../activity/index.js';
+import {
+  Clock,
+  ForAdmins,
+  notFound,
+  Operation,
+  Problem,
+  Whole,
+  type List,
+} from '../../platform/index.js';
 import { HistoryPoint, MAX_STOCK, StockHistory } from '../../stock/index.js';
 import type { LedgerPage } from '../ledger/ledger-page.js';
 import { Ledger } from '../ledger/ledger.js';

@@ -2,8 +2,14 @@
 import { Controller, Delete, Get, Post, Query } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
 import type { ConfirmChannel, GetMessage } from 'amqplib';
-import { Broker, ForAdmins, Operation, Shown, WholeInQuery } from '../../platform/index.js';
-import type { List } from '../../platform/index.js';
+import {
+  Broker,
+  ForAdmins,
+  Operation,
+  Shown,
+  WholeInQuery,
+  type List,
+} from '../../platform/index.js';
 import { decodeClaims } from '../buying/claim-message.js';
 import { ClaimQueue } from '../buying/claim-queue.js';
 

@@ -11,17 +11,21 @@ import {
   StateGuard,
   type StateFlag,
 } from '../../activity/index.js';
-import { Clock, CurrentBuyer, ForBuyers, ListQuery, Metrics } from '../../platform/index.js';
 import {
   BuyerGuard,
   checkBody,
+  Clock,
+  CurrentBuyer,
   FastLane,
+  ForBuyers,
   isoTime,
   JSON_TYPE,
-  readJsonBody,
-  type Answer,
+  ListQuery,
+  Metrics,
   notFound,
   Operation,
+  readJsonBody,
+  type Answer,
   type Buyer,
   type List,
 } from '../../platform/index.js';

@@ -1,7 +1,14 @@
 // What buyers send to order, and the code that they get first.
 import { EXAMPLE_SKU } from '../../activity/index.js';
-import { OpaqueId, QuicklyChecked, Shown, ShownTime, Text } from '../../platform/index.js';
-import { Whole, WholeInQuery } from '../../platform/index.js';
+import {
+  OpaqueId,
+  QuicklyChecked,
+  Shown,
+  ShownTime,
+  Text,
+  Whole,
+  WholeInQuery,
+} from '../../platform/index.js';
 import { MAX_QUANTITY } from '../order.entity.js';
 import { EXAMPLE_ORDER_ID } from '../order.view.js';
 

@@ -4,8 +4,15 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Nack } from '@golevelup/nestjs-rabbitmq';
 import { Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
 import { StateFlags } from '../../activity/index.js';
-import { Batcher, Broker, Faults, isUnavailable, Jobs, Status } from '../../platform/index.js';
-import type { Queue } from '../../platform/index.js';
+import {
+  Batcher,
+  Broker,
+  Faults,
+  isUnavailable,
+  Jobs,
+  Status,
+  type Queue,
+} from '../../platform/index.js';
 import type { Claim } from '../../stock/index.js';
 import { Recorder } from '../ledger/recorder.js';
 import { CLAIMS_PER_MESSAGE, decodeClaims, encodeClaims } from './claim-message.js';

@@ -11,8 +11,9 @@ import {
   positionOf,
   REFUSALS,
   StateFlags,
+  type Activity,
+  type StateFlag,
 } from '../../activity/index.js';
-import type { Activity, StateFlag } from '../../activity/index.js';
 import { Clock, invalidField, Problem, unavailable, type Buyer } from '../../platform/index.js';
 import { Gate, type Attempt, type Claim } from '../../stock/index.js';
 import { GateSync } from '../gate/gate-sync.js';

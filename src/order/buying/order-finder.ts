@@ -2,8 +2,16 @@
 // If a store that could have the order cannot say, the answer is 503, never "no such order".
 import { Injectable } from '@nestjs/common';
 import type { StateFlag } from '../../activity/index.js';
-import { Batcher, Clock, cursorMatching, Database, pageOf } from '../../platform/index.js';
-import { unavailable, type List, type ListQuery } from '../../platform/index.js';
+import {
+  Batcher,
+  Clock,
+  cursorMatching,
+  Database,
+  pageOf,
+  unavailable,
+  type List,
+  type ListQuery,
+} from '../../platform/index.js';
 import { Gate, type Claim, type GateFinding, type GateQuestion } from '../../stock/index.js';
 import { BuyerOrders } from '../buyer-orders.js';
 import { GateSync } from '../gate/gate-sync.js';

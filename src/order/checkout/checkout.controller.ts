@@ -2,8 +2,14 @@
 import { Body, Controller, Get, Param, Post, Query } from '@nestjs/common';
 import { ApiBody, ApiTags } from '@nestjs/swagger';
 import { ActivityIdParam, StateFlags } from '../../activity/index.js';
-import { CurrentBuyer, ForBuyers, ListQuery, Operation } from '../../platform/index.js';
-import type { Buyer, List } from '../../platform/index.js';
+import {
+  CurrentBuyer,
+  ForBuyers,
+  ListQuery,
+  Operation,
+  type Buyer,
+  type List,
+} from '../../platform/index.js';
 import { OrderLists } from '../order-lists.js';
 import { OrderIdParam, OrderView } from '../order.view.js';
 import { SubmitInput } from './checkout.dto.js';

@@ -3,12 +3,23 @@
 import { at, positionOf, type Activity, type LockedActivity } from '../../activity/index.js';
 import { invalidTransition, type DomainEvent } from '../../platform/index.js';
 import { availableOf, type Attempt, type Counters } from '../../stock/index.js';
-import { canMove, counterOf, countsAgainstLimits, isHold } from '../order-status.js';
-import type { OrderReason, RecordedStatus } from '../order-status.js';
+import {
+  canMove,
+  counterOf,
+  countsAgainstLimits,
+  isHold,
+  type OrderReason,
+  type RecordedStatus,
+} from '../order-status.js';
 import type { Order } from '../order.entity.js';
 import { orderViewOf } from '../order.view.js';
-import { findHoldings, findOrders, insertOrders, updateOrders } from './order-table.js';
-import type { Holding } from './order-table.js';
+import {
+  findHoldings,
+  findOrders,
+  insertOrders,
+  updateOrders,
+  type Holding,
+} from './order-table.js';
 
 export type StockRefusal = 'sold_out' | 'insufficient_stock';
 

@@ -1,8 +1,7 @@
 // The one way to change orders: a page of work under the activity's lock, then the commit's way
 // out to the gate, the other instances and the waiting clients.
 import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
-import { Activities, ActivityLock, StateFlags } from '../../activity/index.js';
-import type { StateFlag } from '../../activity/index.js';
+import { Activities, ActivityLock, StateFlags, type StateFlag } from '../../activity/index.js';
 import { Faults, Metrics, Signal, withDeadline } from '../../platform/index.js';
 import { GateSync, type OrderCommit } from '../gate/gate-sync.js';
 import { advanceLine } from '../line/promotion.js';

@@ -2,11 +2,26 @@
 import { Body, Controller, Get, Header, Param, Post, Query, Res } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
 import type { FastifyReply } from 'fastify';
-import { ActivityIdParam, at, eligibilityRefusalOf } from '../../activity/index.js';
-import { StateFlags, ticketOf } from '../../activity/index.js';
-import { CurrentBuyer, cursorMatching, Database, ForBuyers } from '../../platform/index.js';
-import { invalidTransition, ListQuery, Operation, pageOf, Shown } from '../../platform/index.js';
-import type { Buyer, List } from '../../platform/index.js';
+import {
+  ActivityIdParam,
+  at,
+  eligibilityRefusalOf,
+  StateFlags,
+  ticketOf,
+} from '../../activity/index.js';
+import {
+  CurrentBuyer,
+  cursorMatching,
+  Database,
+  ForBuyers,
+  invalidTransition,
+  ListQuery,
+  Operation,
+  pageOf,
+  Shown,
+  type Buyer,
+  type List,
+} from '../../platform/index.js';
 import { EntryInput } from '../buying/buying.dto.js';
 import { itemWithSku } from '../buying/order-desk.js';
 import { OrderView } from '../order.view.js';

@@ -3,8 +3,13 @@ import { Body, Controller, Get, Param, Post, Query, Res } from '@nestjs/common';
 import { ApiBody, ApiParam, ApiTags } from '@nestjs/swagger';
 import type { FastifyReply } from 'fastify';
 import { ForAdmins, Operation, pageOf, type List } from '../../platform/index.js';
-import { PaymentInput, PaymentQuery, PaymentView, paymentViewOf } from './payment.dto.js';
-import { RefundInput } from './payment.dto.js';
+import {
+  PaymentInput,
+  PaymentQuery,
+  PaymentView,
+  paymentViewOf,
+  RefundInput,
+} from './payment.dto.js';
 import { Payments } from './payments.js';
 import { Refunds } from './refunds.js';
 

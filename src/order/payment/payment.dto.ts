@@ -1,10 +1,25 @@
 // What the shop's backend reports, and the payment that it gets back.
 import { digitsOf } from '../../activity/index.js';
-import { Currency, ListQuery, Money, OneOf, OpaqueId, OPTIONAL } from '../../platform/index.js';
-import { Shown, ShownTime, Text, Toggle } from '../../platform/index.js';
+import {
+  Currency,
+  ListQuery,
+  Money,
+  OneOf,
+  OpaqueId,
+  OPTIONAL,
+  Shown,
+  ShownTime,
+  Text,
+  Toggle,
+} from '../../platform/index.js';
 import { EXAMPLE_ORDER_ID } from '../order.view.js';
-import { PAYMENT_STATUSES, REFUND_REASONS } from './payment.entity.js';
-import type { Payment, PaymentStatus, RefundReason } from './payment.entity.js';
+import {
+  PAYMENT_STATUSES,
+  REFUND_REASONS,
+  type Payment,
+  type PaymentStatus,
+  type RefundReason,
+} from './payment.entity.js';
 
 /** Twice the dearest order. An amount and a discount together are still an exact number. */
 const MAX_AMOUNT = 2_000_000_000_000_000;

@@ -3,8 +3,14 @@
 import { Injectable } from '@nestjs/common';
 import { In } from 'typeorm';
 import { positionOf, StateFlags } from '../../activity/index.js';
-import { Batcher, Clock, Database, Outbox } from '../../platform/index.js';
-import type { DomainEvent, Sql } from '../../platform/index.js';
+import {
+  Batcher,
+  Clock,
+  Database,
+  Outbox,
+  type DomainEvent,
+  type Sql,
+} from '../../platform/index.js';
 import type { LedgerPage } from '../ledger/ledger-page.js';
 import { Ledger } from '../ledger/ledger.js';
 import { orderKeyOf } from '../order-id.js';

@@ -1,7 +1,13 @@
 // Lets through the admin key, and the read-only key for GET.
 import { createHash, timingSafeEqual } from 'node:crypto';
-import { applyDecorators, Inject, Injectable, UseGuards } from '@nestjs/common';
-import type { CanActivate, ExecutionContext } from '@nestjs/common';
+import {
+  applyDecorators,
+  Inject,
+  Injectable,
+  UseGuards,
+  type CanActivate,
+  type ExecutionContext,
+} from '@nestjs/common';
 import { ApiBearerAuth } from '@nestjs/swagger';
 import type { FastifyRequest } from 'fastify';
 import { SETTINGS, type Settings } from '../config/settings.js';

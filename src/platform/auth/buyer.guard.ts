@@ -1,7 +1,14 @@
 // Finds out which buyer sent a request, and holds each buyer to the rate limit.
 import type { IncomingMessage } from 'node:http';
-import { applyDecorators, createParamDecorator, Inject, Injectable } from '@nestjs/common';
-import { UseGuards, type CanActivate, type ExecutionContext } from '@nestjs/common';
+import {
+  applyDecorators,
+  createParamDecorator,
+  Inject,
+  Injectable,
+  UseGuards,
+  type CanActivate,
+  type ExecutionContext,
+} from '@nestjs/common';
 import { ApiBearerAuth } from '@nestjs/swagger';
 import type { FastifyRequest } from 'fastify';
 import { SETTINGS, type Settings } from '../config/settings.js';

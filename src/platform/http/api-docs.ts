@@ -1,7 +1,13 @@
 // Short ways to describe routes and replies in the OpenAPI document.
 import { applyDecorators, HttpCode, type Type } from '@nestjs/common';
-import { ApiExtraModels, ApiOperation, ApiProperty, ApiResponse } from '@nestjs/swagger';
-import { getSchemaPath, type ApiPropertyOptions } from '@nestjs/swagger';
+import {
+  ApiExtraModels,
+  ApiOperation,
+  ApiProperty,
+  ApiResponse,
+  getSchemaPath,
+  type ApiPropertyOptions,
+} from '@nestjs/swagger';
 import { PROBLEM_CODES, statusOf, type ProblemCode } from '../problem.js';
 
 /** A field of a reply. Its type follows from the example. */

@@ -1,7 +1,12 @@
 // Answers every refusal and error as an RFC 9457 problem.
 import type { ServerResponse } from 'node:http';
-import { Catch, HttpException, Injectable } from '@nestjs/common';
-import type { ArgumentsHost, ExceptionFilter } from '@nestjs/common';
+import {
+  Catch,
+  HttpException,
+  Injectable,
+  type ArgumentsHost,
+  type ExceptionFilter,
+} from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { Faults } from '../ops/faults.js';
 import { Metrics } from '../ops/metrics.js';
