@@ -2,11 +2,13 @@
 // that they are told goes into the history.
 import { SECRETS, tokenOf } from '../support/client.js';
 import type { Instance } from '../support/instance.js';
-import { sleep } from '../support/waiting.js';
+import { sleep, times } from '../support/waiting.js';
 import type { Attempt, Exchange, History } from './history.js';
 import type { Random } from './random.js';
 
-const BUYER_IDS = 80;
+const SKUS = ['a', 'b'];
+const BUYER_IDS = 40;
+const STAMPEDE = 8;
 const TIMEOUT_MS = 3000;
 const INSIST_MS = 90_000;
 
@@ -24,33 +26,36 @@ export class Crowd {
 
   async shop(): Promise<void> {
     while (this.isShopping) {
-      const buyerId = `buyer-${this.random.between(1, BUYER_IDS)}`;
-      const wish = {
-        buyerId,
-        sku: this.random.pick(['a', 'b']),
-        quantity: this.random.pick([1, 1, 2]),
-      };
-      let attempt = this.history.isDraw
-        ? undefined
-        : await this.buy(wish, this.random.chance(0.15));
-      const hasLost = !attempt?.views.length && this.random.chance(0.3);
-      if (this.history.isDraw || (hasLost && this.sale.hasWaitlist))
-        attempt = await this.enter(wish);
-      if (attempt) await this.followUp(attempt);
+      await this.visit(this.random.pick(SKUS));
       await sleep(this.random.between(20, 200));
     }
   }
 
+  /** Each restock draws more buyers at once than it has units for. */
   async restock(): Promise<void> {
-    for (await sleep(700); this.isShopping; await sleep(700)) {
-      const sku = this.random.pick(['a', 'b']);
+    const stampedes: Promise<unknown>[] = [];
+    for (; this.isShopping; await sleep(600)) {
+      const sku = this.random.pick(SKUS);
       const total =
-        this.history.totals.findLast((each) => each.sku === sku)!.total + this.random.between(1, 6);
+        this.history.totals.findLast((each) => each.sku === sku)!.total + this.random.between(1, 5);
       this.history.totals.push({ sku, total, askedAt: Date.now() });
       await this.insist(() =>
         this.admin(`PUT /activities/${this.sale.id}/items/${sku}/stock`, { total }),
       );
+      const stampede = Promise.all(times(STAMPEDE, () => this.visit(sku)));
+      stampede.catch(() => undefined);
+      stampedes.push(stampede);
     }
+    await Promise.all(stampedes);
+  }
+
+  private async visit(sku: string): Promise<void> {
+    const buyerId = `buyer-${this.random.between(1, BUYER_IDS)}`;
+    const wish = { buyerId, sku, quantity: this.random.pick([1, 1, 2]) };
+    let attempt = this.history.isDraw ? undefined : await this.buy(wish, this.random.chance(0.15));
+    const hasLost = !attempt?.views.length && this.random.chance(0.1);
+    if (this.history.isDraw || (hasLost && this.sale.hasWaitlist)) attempt = await this.enter(wish);
+    if (attempt) await this.followUp(attempt);
   }
 
   /** One who is impatient leaves after the first answer, even if that is `pending` or none. */

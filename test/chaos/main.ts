@@ -29,7 +29,8 @@ async function runSeed(stack: Stack, seed: number): Promise<void> {
   const violations = check(history, evidence);
   const resumedMs = Math.max(...history.resumedAfterMs);
   slowestMs = Math.max(slowestMs, resumedMs);
-  const facts = `${evidence.orders.length} orders, ${evidence.payments.length} payments, resumed in ${resumedMs} ms`;
+  const rejected = evidence.orders.filter(({ status }) => status === 'rejected').length;
+  const facts = `${evidence.orders.length} orders, ${rejected} rejected, ${evidence.payments.length} payments, resumed in ${resumedMs} ms`;
   console.log(`${violations.length > 0 ? 'FAILED' : 'ok'} ${describe(plan)}; ${facts}`);
   if (violations.length === 0) return;
   failed.push(seed);

@@ -14,8 +14,9 @@ import { Random } from './random.js';
 import type { Stack } from './stack.js';
 
 const SALE = 'chaos';
-const TOTALS = { a: 30, b: 20 };
-const SHOPPERS = 16;
+/** Few, so that the sale is at its last units throughout. */
+const TOTALS = { a: 8, b: 5 };
+const SHOPPERS = 10;
 const NO_DATABASE = /seckill: Cannot (use MySQL|migrate)/;
 const SETTLE_MS = 40_000;
 
