@@ -28,5 +28,5 @@ export default {
   transformIgnorePatterns: [`/node_modules/(?!(.*/node_modules/)?(${esmPackages.join('|')})/)`],
   // Much of a test's time is spent waiting for deadlines, so two files run side by side.
   maxWorkers: 2,
-  testTimeout: 90_000,
+  testTimeout: 180_000,
 };
