@@ -18,10 +18,12 @@ interface Row {
 export class Figures {
   private readonly rows = new Map<string, Row>();
 
-  add(name: string, value: number, unit: Unit): void {
+  /** `bareRate` is for a rate that has a bare reading of its own. */
+  add(name: string, value: number, unit: Unit, bareRate?: number): void {
     const row = this.rows.get(name) ?? { unit, values: [], ratios: [] };
     this.rows.set(name, row);
     row.values.push(value);
+    if (bareRate) row.ratios.push(value / bareRate);
     console.error(`  ${name}: ${format(value)} ${unit}`);
   }
 

@@ -53,6 +53,30 @@ test('busy keys take turns when only so many batches may be out', async () => {
   expect(batches.map(({ items }) => items)).toEqual([[1], [2, 4], [3]]);
 });
 
+test('items that are added together are done when the last is, and fail if any does', async () => {
+  const { batcher, batches } = heldBatcher({ maxSize: 2 });
+  const fates: string[] = [];
+  for (const items of [
+    [1, 2, 3],
+    [4, 5],
+  ]) {
+    batcher.addAll('a', items).then(
+      () => fates.push('done'),
+      () => fates.push('failed'),
+    );
+  }
+  await nextTurn();
+  batches[0].finish();
+  await nextTurn().then(nextTurn);
+  expect(fates).toEqual([]);
+
+  batches[1].fail(new Error('a fault'));
+  await nextTurn().then(nextTurn);
+  batches[2].finish();
+  await batcher.idle();
+  expect(fates).toEqual(['failed', 'failed']);
+});
+
 test('past its bound it refuses at once, and takes more when there is room again', async () => {
   const { batcher, batches } = heldBatcher({ maxWaiting: 4, eagerSize: 2 });
   const taken = times(4, (n) => batcher.add('a', n));

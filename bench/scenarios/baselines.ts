@@ -1,5 +1,6 @@
 // What the product is held against.
 import { startBaseline, type Baseline } from '../baselines/baseline.js';
+import type { Wrk } from '../load/wrk.js';
 import { orderRequest, type Rig, type Scenario } from '../rig.js';
 
 const ANY_SALE = { id: 'sale-00000000', no: 1, skus: ['a'] };
@@ -9,11 +10,16 @@ const BARE_SECONDS = 2;
 /** It stays warm between readings, and ends with this process. */
 let bareServer: Promise<Baseline> | undefined;
 
-export const bare: Scenario = async ({ wrk, figures }) => {
+/** Bare node:http's rate on the requests that wrk has been given. */
+export async function bareRateOn(wrk: Wrk): Promise<number> {
   const { url } = await (bareServer ??= startBaseline('bare', {}));
-  await wrk.prepare(20_000, (n) => orderRequest(ANY_SALE, n));
   const { answered, seconds } = await wrk.run(url, BARE_SECONDS);
-  figures.addBare(answered / seconds);
+  return answered / seconds;
+}
+
+export const bare: Scenario = async ({ wrk, figures }) => {
+  await wrk.prepare(20_000, (n) => orderRequest(ANY_SALE, n));
+  figures.addBare(await bareRateOn(wrk));
 };
 
 function storing(file: string, name: string): Scenario {

@@ -1,7 +1,8 @@
 // The first seconds of a sale: orders, refusals and reads, as fast as they are answered.
 import { withConnections, type Connection } from '../load/connection.js';
-import { CONNECTIONS, httpRequest } from '../load/wrk.js';
-import { buyerToken, type Sale, type Scenario } from '../rig.js';
+import { CONNECTIONS, httpRequest, type Load } from '../load/wrk.js';
+import { buyerToken, type Rig, type Sale, type Scenario } from '../rig.js';
+import { bareRateOn } from './baselines.js';
 
 export const COMMITTED = 'Buy route, committed';
 
@@ -57,10 +58,9 @@ export const refusals: Scenario = async (rig) => {
   await rig.app.buyer('the-winner', sale.id).win();
   const route = `POST /v1/activities/${sale.id}/codes`;
   await rig.wrk.prepare(rig.enoughFor(1.2), (n) => httpRequest(route, buyerToken(n)));
-  const { answered, refused, seconds } = await rig.wrk.run(rig.app.url);
+  const { answered, refused } = await runBesideBare(rig, 'Refusals after sell-out');
   if (refused < answered || (await rig.audit([sale])) !== 1)
     throw new Error('Not all were refused');
-  rig.figures.add('Refusals after sell-out', answered / seconds, '/s');
   await rig.discard([sale]);
 };
 
@@ -68,9 +68,16 @@ export function reading(name: string, terms: object, routeOf: (sale: Sale) => st
   return async (rig) => {
     const sale = await rig.openSale(terms);
     await rig.wrk.prepare(50_000, (n) => httpRequest(routeOf(sale), buyerToken(n)));
-    const { answered, refused, seconds } = await rig.wrk.run(rig.app.url);
+    const { refused } = await runBesideBare(rig, name);
     if (refused > 0) throw new Error(`${refused} requests were refused`);
-    rig.figures.add(name, answered / seconds, '/s');
     await rig.discard([sale]);
   };
+}
+
+/** Requests with no body cost bare node:http less too, so it is given the very same ones. */
+async function runBesideBare({ wrk, app, figures }: Rig, name: string): Promise<Load> {
+  const before = await bareRateOn(wrk);
+  const load = await wrk.run(app.url);
+  figures.add(name, load.answered / load.seconds, '/s', (before + (await bareRateOn(wrk))) / 2);
+  return load;
 }

@@ -3,6 +3,7 @@
 import { isUnavailable, unavailable } from './problem.js';
 
 const OVERLOADED = unavailable('Too much work is waiting');
+const ignore = (): void => {};
 
 interface Options<Key, Item, Result> {
   /** Answers a batch with one result for each item, in the same order. */
@@ -49,26 +50,43 @@ export class Batcher<Key, Item, Result = void> {
   constructor(private readonly options: Options<Key, Item, Result>) {}
 
   add(key: Key, item: Item): Promise<Result> {
-    const { maxWaiting = 20_000, maxWaitingPerKey = Infinity, eagerSize } = this.options;
-    const lane = this.lanes.get(key) ?? { key, entries: [], out: new Set() };
-    if (this.waiting >= maxWaiting || lane.entries.length >= maxWaitingPerKey) {
-      return Promise.reject(OVERLOADED);
-    }
-    this.waiting++;
+    return new Promise((resolve, reject) => this.enqueue(key, { item, resolve, reject }));
+  }
+
+  /** One promise for many items, which fails if any of them does. Not for use with `eagerSize`. */
+  addAll(key: Key, items: readonly Item[]): Promise<unknown> {
+    if (items.length === 0) return Promise.resolve();
     return new Promise((resolve, reject) => {
-      const length = lane.entries.push({ item, resolve, reject });
-      if (length === 1 && lane.out.size === 0) {
-        this.lanes.set(key, lane);
-        this.ready.add(lane);
-        this.schedule();
-      }
-      if (length === eagerSize) void this.send(lane);
+      items.forEach((item, index) => {
+        this.enqueue(key, { item, resolve: index === items.length - 1 ? resolve : ignore, reject });
+      });
     });
+  }
+
+  /** For an item whose fate nobody waits for. */
+  post(key: Key, item: Item): void {
+    this.enqueue(key, { item, resolve: ignore, reject: ignore });
   }
 
   /** Resolves when all that was added has been answered. */
   async idle(): Promise<void> {
     if (this.waiting > 0) await new Promise<void>((done) => this.idleListeners.push(done));
+  }
+
+  private enqueue(key: Key, entry: Entry<Item, Result>): void {
+    const { maxWaiting = 20_000, maxWaitingPerKey = Infinity, eagerSize } = this.options;
+    const lane = this.lanes.get(key) ?? { key, entries: [], out: new Set() };
+    if (this.waiting >= maxWaiting || lane.entries.length >= maxWaitingPerKey) {
+      return entry.reject(OVERLOADED);
+    }
+    this.waiting++;
+    const length = lane.entries.push(entry);
+    if (length === 1 && lane.out.size === 0) {
+      this.lanes.set(key, lane);
+      this.ready.add(lane);
+      this.schedule();
+    }
+    if (length === eagerSize) void this.send(lane);
   }
 
   /** The rest of this turn's requests get to join. */

@@ -36,7 +36,7 @@ export class Dispatcher implements OnModuleInit {
       const rows = await sql.query<unknown[]>('SELECT 1 FROM webhook_endpoints LIMIT 1');
       return rows.length > 0;
     });
-    outbox.filled.listen(() => this.wakeUps.add(null, null).catch(() => undefined));
+    outbox.filled.listen(() => this.wakeUps.post(null, null));
   }
 
   onModuleInit(): void {

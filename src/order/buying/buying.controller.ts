@@ -24,7 +24,8 @@ import {
   Metrics,
   notFound,
   Operation,
-  readJsonBody,
+  parseJsonBody,
+  readBody,
   type Answer,
   type Buyer,
   type List,
@@ -159,7 +160,7 @@ export class BuyingController {
 
   private async placeOrderQuickly(flag: StateFlag, request: IncomingMessage): Promise<Answer> {
     const buyer = await this.buyers.identify(request);
-    const input = await checkBody(OrderInput, await readJsonBody(request));
+    const input = await checkBody(OrderInput, parseJsonBody(await readBody(request)));
     return this.answerOf(await this.desk.place(this.flags.latest(flag), buyer, input));
   }
 

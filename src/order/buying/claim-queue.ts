@@ -79,6 +79,11 @@ export class ClaimQueue implements OnModuleInit, OnApplicationShutdown {
     return this.outgoing.add(activityNo, claim);
   }
 
+  /** Does not wait. The claim is safe in Redis, where the sweep finds it if this fails. */
+  post(activityNo: number, claim: Claim): void {
+    this.outgoing.post(activityNo, claim);
+  }
+
   private async receive(content: Buffer): Promise<Nack | undefined> {
     const giveUpAt = performance.now() + HOLD_MS;
     do {

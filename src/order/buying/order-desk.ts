@@ -15,7 +15,7 @@ import {
   type StateFlag,
 } from '../../activity/index.js';
 import { Clock, invalidField, Problem, unavailable, type Buyer } from '../../platform/index.js';
-import { Gate, type Attempt, type Claim } from '../../stock/index.js';
+import { Gate, type Attempt } from '../../stock/index.js';
 import { GateSync } from '../gate/gate-sync.js';
 import { stockRefusalOf } from '../ledger/ledger-page.js';
 import { Recorder } from '../ledger/recorder.js';
@@ -107,7 +107,8 @@ export class OrderDesk {
     const answer = await this.gate.claim(flag.activity, attempt);
     switch (answer.outcome) {
       case 'claimed':
-        await this.send(flag.activity, answer.claim);
+        if (flag.activity.mode === 'queued') await this.queue.send(flag.activity.no, answer.claim);
+        else this.queue.post(flag.activity.no, answer.claim);
         return { outcome: 'accepted', order: pendingViewOf(answer.claim, flag.activity) };
       case 'pending':
       case 'decided':
@@ -125,14 +126,6 @@ export class OrderDesk {
     }
   }
 
-  private send(activity: Activity, claim: Claim): Promise<void> | undefined {
-    const confirmed = this.queue.send(activity.no, claim);
-    if (activity.mode === 'queued') return confirmed;
-    // The claim is safe in Redis, where the sweep finds it if this fails.
-    confirmed.catch(() => undefined);
-    return undefined;
-  }
-
   /** A code that has made an order returns it, whatever would stop a new one. */
   private async replayOr(refusal: Problem, flag: StateFlag, attempt: Attempt): Promise<Placed> {
     const { activity } = flag;
@@ -143,7 +136,7 @@ export class OrderDesk {
       throw new Problem('code_reused', { detail: `The code ordered ${quantity} of ${sku}` });
     }
     // The first request may have failed before the broker had the claim.
-    if (found.claim && activity.mode === 'queued') await this.send(activity, found.claim);
+    if (found.claim && activity.mode === 'queued') await this.queue.send(activity.no, found.claim);
     return { outcome: 'replayed', order: found.view };
   }
 

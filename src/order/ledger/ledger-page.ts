@@ -40,6 +40,7 @@ export class LedgerPage {
   /** At least the orders that count, for each buyer whose holdings were loaded. */
   private readonly holdings = new Map<string, Holding[]>();
   private readonly holdEnd: Date;
+  private lastDate?: Date;
 
   constructor(readonly locked: LockedActivity) {
     const { perBuyerLimit, items, holdSeconds } = locked.activity;
@@ -57,6 +58,12 @@ export class LedgerPage {
 
   inSeconds(seconds: number): Date {
     return new Date(this.now.getTime() + seconds * 1000);
+  }
+
+  /** Claims come in runs that were accepted together, and their orders can share one date. */
+  dateOf(time: number): Date {
+    if (this.lastDate?.getTime() !== time) this.lastDate = new Date(time);
+    return this.lastDate;
   }
 
   countersOf(item: number): Counters {

@@ -33,7 +33,7 @@ export class Recorder {
 
   /** A claim was promised an answer, so it becomes an order even when it is rejected. */
   async record(activityNo: number, claims: Claim[]): Promise<void> {
-    await Promise.all(claims.map((claim) => this.batches.add(activityNo, claim)));
+    await this.batches.addAll(activityNo, claims);
   }
 
   /** An attempt that passed no gate leaves nothing behind when it is refused. */
@@ -93,6 +93,11 @@ function decideOne(page: LedgerPage, attempt: Attempt | Claim): Decision {
     const held = reason === 'limit_reached' ? page.countedOrdersOf(buyerId) : undefined;
     return { outcome: 'refused', reason, orderIds: held?.map(({ id }) => id) };
   }
-  const order = page.add(attempt, new Date(acceptedAt), reason ? 'rejected' : 'reserved', reason);
+  const order = page.add(
+    attempt,
+    page.dateOf(acceptedAt),
+    reason ? 'rejected' : 'reserved',
+    reason,
+  );
   return { outcome: 'recorded', order };
 }

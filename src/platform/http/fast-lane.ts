@@ -5,7 +5,7 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { Injectable } from '@nestjs/common';
 import { Problem } from '../problem.js';
-import { JSON_TYPE, parseJsonBody } from './json-body.js';
+import { JSON_TYPE } from './json-body.js';
 import { ProblemFilter } from './problem.filter.js';
 
 export interface Answer {
@@ -23,6 +23,7 @@ type Handler = (
 ) => Outcome | Promise<Outcome> | undefined;
 
 const MAX_BODY_BYTES = 4096;
+const NO_BYTES = Buffer.alloc(0);
 
 @Injectable()
 export class FastLane {
@@ -68,16 +69,22 @@ export class FastLane {
 }
 
 /** The body of a request that the lane took. It never settles if the client goes away. */
-export function readJsonBody(request: IncomingMessage): Promise<unknown> {
-  return new Promise<Buffer>((resolve) => {
-    let bytes: Buffer = Buffer.alloc(0);
+export function readBody(request: IncomingMessage): Promise<Buffer> {
+  return new Promise((resolve) => {
+    const length = lengthOf(request);
+    let bytes: Buffer = NO_BYTES;
+    if (length === 0) return resolve(bytes);
     request.on('data', (chunk: Buffer) => {
-      bytes = bytes.length === 0 ? chunk : Buffer.concat([bytes, chunk]);
+      bytes = bytes === NO_BYTES ? chunk : Buffer.concat([bytes, chunk]);
+      if (bytes.length === length) resolve(bytes);
     });
-    request.on('end', () => resolve(bytes));
-  }).then(parseJsonBody);
+  });
 }
 
-function isSmall({ headers }: IncomingMessage): boolean {
-  return !headers['transfer-encoding'] && Number(headers['content-length'] ?? 0) <= MAX_BODY_BYTES;
+function lengthOf({ headers }: IncomingMessage): number {
+  return Number(headers['content-length'] ?? 0);
+}
+
+function isSmall(request: IncomingMessage): boolean {
+  return !request.headers['transfer-encoding'] && lengthOf(request) <= MAX_BODY_BYTES;
 }
