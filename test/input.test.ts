@@ -65,6 +65,7 @@ describe('ordinary input', () => {
     '2030-06-18T02:00:00.000000000Z',
     '2030-06-18t10:00:00+08:00',
     '2030-06-18 10:00+08:00',
+    '2030-06-18T10:00:00+0800',
     '2030-06-17T20:30:00.0-05:30',
   ])('%s is two in the morning, UTC', async (startsAt) => {
     const { body } = await app.admin(

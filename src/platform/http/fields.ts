@@ -181,6 +181,7 @@ function parseTime(text: string): Date | string {
     .replace(/^(.{10}) /, '$1T')
     // A "+" that was typed into a query string arrives as a space.
     .replace(/ (?=\d\d:\d\d$)/, '+')
+    .replace(/([+-]\d\d)(\d\d)$/, '$1:$2')
     .replace(/(T\d\d:\d\d)(?=[Z+-])/, '$1:00');
   return RFC_3339.safeParse(canonical).success ? new Date(canonical) : text;
 }
