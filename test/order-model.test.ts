@@ -1,6 +1,14 @@
 // Random sequences of everything that can happen to orders, held against a small model.
 import fc from 'fast-check';
-import { eventually, Instance, item, outcomeOf, useDeployment } from './support/index.js';
+import {
+  demand,
+  eventually,
+  inSeconds,
+  Instance,
+  item,
+  outcomeOf,
+  useDeployment,
+} from './support/index.js';
 
 const deployment = useDeployment();
 let app: Instance;
@@ -17,6 +25,8 @@ const HOLDS = ['reserved', 'submitted'];
 class Model {
   totals: Record<string, number> = { a: 3, b: 4 };
   orders: any[] = [];
+  /** The orders that came by an entry, best rank first. */
+  line: any[] = [];
 
   units(matches: (order: any) => boolean) {
     return this.orders.filter(matches).reduce((sum, { quantity }) => sum + quantity, 0);
@@ -32,6 +42,10 @@ class Model {
   refusal({ buyerId, sku, quantity }: any) {
     const { available } = this.stock(sku);
     if (quantity > available) return available === 0 ? 'sold_out' : 'insufficient_stock';
+    return this.limitRefusal({ buyerId, sku, quantity });
+  }
+
+  limitRefusal({ buyerId, sku, quantity }: any) {
     const counts = (o: any) => o.buyerId === buyerId && [...HOLDS, 'paid'].includes(o.status);
     const isOver =
       this.units(counts) + quantity > LIMIT ||
@@ -39,7 +53,23 @@ class Model {
     return isOver ? 'limit_reached' : undefined;
   }
 
+  entryOutcome(wish: any) {
+    const last = this.line.findLast((o) => o.buyerId === wish.buyerId && o.sku === wish.sku);
+    if (last && ['waiting', ...HOLDS].includes(last.status)) {
+      return last.quantity === wish.quantity ? last.status : 'already_exists';
+    }
+    if (wish.quantity <= this.stock(wish.sku).available) return 'invalid_transition';
+    return this.limitRefusal(wish) ?? 'waiting';
+  }
+
+  promote() {
+    for (const order of this.line) {
+      if (order.status === 'waiting' && !this.refusal(order)) order.status = 'reserved';
+    }
+  }
+
   refundReason(order: any) {
+    if (order.status === 'waiting') return 'not_reserved';
     if (order.status === 'cancelled') return 'order_cancelled';
     if (['paid', 'refunded'].includes(order.status)) return 'already_paid';
     const refusal = order.status === 'expired' ? this.refusal(order) : undefined;
@@ -52,6 +82,9 @@ const step = fc.record({
     'buy',
     'buy',
     'buy',
+    'enter',
+    'enter',
+    'enter',
     'pay',
     'pay',
     'submit',
@@ -67,11 +100,40 @@ const step = fc.record({
   restock: fc.boolean(),
 });
 
+async function enter(sale: string, model: Model, { buyerId, sku, quantity }: any) {
+  const reply = await app.buyer(buyerId, sale).send('POST /entries', { sku, quantity });
+  if (reply.status === 201) {
+    const { id, ticket } = reply.body;
+    const order = { id, ticket, buyerId, sku, quantity, status: 'waiting' };
+    model.orders.push(order);
+    model.line.push(order);
+  }
+  return reply;
+}
+
+async function holdDraw(sale: string, model: Model, wishes: any[]) {
+  for (const wish of wishes) await enter(sale, model, wish);
+  await deployment.sql(
+    'UPDATE activities SET drawAt = UTC_TIMESTAMP(3), revision = revision + 1, seq = seq + 1 WHERE id = ?',
+    [sale],
+  );
+  const list = await eventually(async () =>
+    demand(await app.send(`GET /v1/activities/${sale}/draw`)),
+  );
+  model.line = list.data.map(({ ticket }: any) => model.line.find((o) => o.ticket === ticket));
+  model.promote();
+}
+
 async function perform(sale: string, model: Model, { kind, pick, restock, ...wish }: any) {
   if (kind === 'buy') {
     const reply = await app.buyer(wish.buyerId, sale).buy(wish.sku, wish.quantity);
     expect(outcomeOf(reply)).toBe(model.refusal(wish) ?? 'reserved');
     if (reply.status < 300) model.orders.push({ ...wish, id: reply.body.id, status: 'reserved' });
+    return;
+  }
+  if (kind === 'enter') {
+    const expected = model.entryOutcome(wish);
+    expect(outcomeOf(await enter(sale, model, wish))).toBe(expected);
     return;
   }
   if (kind === 'restock') {
@@ -92,10 +154,8 @@ async function perform(sale: string, model: Model, { kind, pick, restock, ...wis
   } else if (kind === 'submit' || kind === 'cancel') {
     const status = kind === 'submit' ? 'submitted' : 'cancelled';
     const reply = await app.buyer(order.buyerId, sale).send(`POST /orders/${order.id}/${kind}`);
-    expect(outcomeOf(reply)).toBe(
-      isHold || order.status === status ? status : 'invalid_transition',
-    );
-    if (isHold) order.status = status;
+    if (isHold || (kind === 'cancel' && order.status === 'waiting')) order.status = status;
+    expect(outcomeOf(reply)).toBe(order.status === status ? status : 'invalid_transition');
   } else if (kind === 'expire' && isHold) {
     // Time passes for this one order.
     await deployment.sql("UPDATE orders SET expiresAt = '2020-01-01' WHERE id = ?", [order.id]);
@@ -111,15 +171,23 @@ test.each([
   { mode: 'instant', shards: 1, seed: 1 },
   { mode: 'queued', shards: 3, seed: 2 },
   { mode: 'direct', shards: 1, seed: 3 },
+  { mode: 'draw', shards: 1, seed: 4 },
 ])('$mode mode behaves like the model (seed $seed)', async ({ seed, ...tuning }) => {
   const property = fc.asyncProperty(
     fc.array(step, { minLength: 25, maxLength: 40 }),
     async (steps) => {
       const model = new Model();
       const items = [item('a', 3, { perBuyerLimit: ITEM_LIMITS.a }), item('b', 4)];
-      const sale = await app.openSale({ items, perBuyerLimit: LIMIT, tuning });
+      const isDraw = tuning.mode === 'draw';
+      const terms = isDraw
+        ? { allocation: 'draw', draw: { at: inSeconds(3000) } }
+        : { tuning, waitlist: true };
+      const sale = await app.openSale({ items, perBuyerLimit: LIMIT, ...terms });
+      if (isDraw) await holdDraw(sale, model, steps);
       for (const each of steps) {
+        if (isDraw && ['buy', 'enter'].includes(each.kind)) continue;
         await perform(sale, model, each);
+        model.promote();
         expect(await app.audited(sale)).toEqual([model.stock('a'), model.stock('b')]);
       }
       const stored = await app.listAll(`/orders?activityId=${sale}`);
